@@ -1,0 +1,27 @@
+add_library(kernel_program STATIC file_system.cpp kernel_options.cpp kernel_program.cpp)
+target_link_libraries(kernel_program PUBLIC kernels io PRIVATE CLI11::CLI11)
+
+add_executable(joulecast-kernel kernel_native.cpp)
+target_link_libraries(joulecast-kernel PRIVATE kernel_program MPI::MPI_CXX)
+# ScaLAPACK must find the BLAS wrappers in the program before it looks in OpenBLAS.
+set_target_properties(joulecast-kernel PROPERTIES ENABLE_EXPORTS ON)
+
+add_library(joulecast-smpi SHARED simulated_kernel.cpp)
+target_link_libraries(joulecast-smpi PRIVATE engine kernel_program)
+target_link_options(joulecast-smpi PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/simulated_kernel.map LINKER:--no-undefined)
+
+# smpirun loads its program as a shared object. It runs a copy from another folder, so the search path is absolute.
+add_library(joulecast-kernel-smpi MODULE kernel_smpi.cpp)
+target_link_libraries(joulecast-kernel-smpi PRIVATE joulecast-smpi)
+set_target_properties(joulecast-kernel-smpi PROPERTIES
+  PREFIX "" SUFFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} BUILD_RPATH_USE_ORIGIN OFF)
+
+add_executable(joulecast-worker worker.cpp)
+# SimGrid allocates a dozen objects for each message.
+target_link_libraries(joulecast-worker PRIVATE -Wl,--no-as-needed ${MIMALLOC_LIBRARY} joulecast-smpi)
+set_target_properties(joulecast-worker PROPERTIES ENABLE_EXPORTS ON)
+
+add_executable(joulecast export.cpp joulecast.cpp platforms.cpp progress_bar.cpp result_table.cpp simulate.cpp)
+target_link_libraries(joulecast PRIVATE sweep CLI11::CLI11)
+target_compile_definitions(joulecast PRIVATE JOULECAST_VERSION="${PROJECT_VERSION}")

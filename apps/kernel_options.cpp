@@ -1,0 +1,56 @@
+#include "apps/kernel_options.hpp"
+
+#include <array>
+
+#include "apps/command_line.hpp"
+#include "kernels/kernel_list.hpp"
+#include "sim/io/values.hpp"
+
+namespace joulecast {
+
+KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks, bool simulated) {
+  KernelOptions options;
+  Problem& problem = options.problem;
+  problem.grid = squarest_grid(ranks);
+  const auto is_json = [](std::string_view text) {
+    return parse_choice("format", text, std::array<std::string, 2>{"text", "json"}) == 1;
+  };
+
+  CLI::App app(simulated ? "Runs one kernel under smpirun, on a platform written by \"joulecast export\"."
+                         : "Runs one kernel under mpirun, and checks its answer.",
+               simulated ? "joulecast-kernel-smpi" : "joulecast-kernel");
+  add_parsed(app, "kernel", problem.kernel, parse_kernel, "NAME", "ime, pdgesv or pdgemm")->required();
+  auto* n = add_parsed(app, "--n", problem.n, count_up_to(max_order), "N", "Order of the generated system");
+  auto* matrix = app.add_option("--matrix", options.matrix, "Read A from a Matrix Market file")->type_name("FILE")->excludes(n);
+  app.add_option("--rhs", options.right_hand_side, "Read b likewise (default: all ones)")->type_name("FILE")->needs(matrix);
+  app.add_option("--solution", options.solution, "Write x to a Matrix Market file")->type_name("FILE");
+  add_parsed(app, "--precision", problem.precision, parse_precision, "NAME", "double (default) or single");
+  add_parsed(app, "--block", problem.block, count_up_to(max_block), "N", "ScaLAPACK's block size (default: 64)");
+  add_parsed(app, "--grid", problem.grid, parse_grid, "RxC", "Process grid (default: the squarest)");
+  add_parsed(app, "--format", options.json, is_json, "NAME", "text (default) or json");
+  app.add_flag("--per-rank", options.per_rank, "Add each rank's counts to the JSON");
+  if (simulated) {
+    add_parsed(app, "--fidelity", options.fidelity, parse_fidelity, "NAME", "execute (default), full or sampled");
+    add_parsed(app, "--power-cap", options.throttle.power_cap, parse_power_cap, "WATTS", "Per socket, as in 100W");
+    add_parsed(app, "--frequency", options.throttle.frequency, parse_frequency, "CLOCK", "As in 2.1GHz");
+  }
+  options.help = parse_command_line(app, argc, argv);
+  if (options.help) return options;
+
+  if (problem.n == 0 && options.matrix.empty()) throw InputError("give the order with --n, or a file with --matrix");
+  if (options.fidelity != Fidelity::execute && !(options.matrix.empty() && options.solution.empty())) {
+    throw InputError("--matrix and --solution need --fidelity execute; the others do no arithmetic");
+  }
+  if (kernel_named(problem.kernel).task == Task::multiply && !(options.solution.empty() && options.right_hand_side.empty())) {
+    throw InputError(problem.kernel + " multiplies A by itself, and takes neither --rhs nor --solution");
+  }
+  for (const std::string& input : {options.matrix, options.right_hand_side}) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(input, options.solution, missing)) {
+      throw InputError("--solution", "would overwrite an input file; choose another name");
+    }
+  }
+  return options;
+}
+
+}  // namespace joulecast

@@ -1,0 +1,27 @@
+// The command line of joulecast-kernel and joulecast-kernel-smpi.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/model/run.hpp"
+
+namespace joulecast {
+
+struct KernelOptions {
+  std::optional<std::string> help;  // to be printed instead of running
+  Problem problem;                  // n is 0 where it comes from the matrix file
+  std::string matrix;
+  std::string right_hand_side;
+  std::string solution;
+  bool json = false;
+  bool per_rank = false;
+  // Only in simulation:
+  Fidelity fidelity = Fidelity::execute;
+  Throttle throttle;
+};
+
+/// Throws InputError.
+KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks, bool simulated);
+
+}  // namespace joulecast

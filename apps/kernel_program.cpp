@@ -1,0 +1,100 @@
+#include "apps/kernel_program.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "apps/file_system.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/prediction_json.hpp"
+#include "sim/io/values.hpp"
+
+namespace joulecast {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void print(const Json& object) { fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+
+void print_json(const KernelOptions& options, const KernelOutcome& outcome, const Tally& total, const std::string& failure) {
+  const Problem& problem = outcome.problem;
+  Json object = {{"kernel", problem.kernel},
+                 {"precision", to_text(problem.precision)},
+                 {"n", problem.n},
+                 {"block", kernel_named(problem.kernel).has_block ? Json(problem.block) : Json()},
+                 {"grid", to_text(problem.grid)},
+                 {"ranks", problem.grid.ranks()},
+                 {"simulated", outcome.prediction.has_value()},
+                 {"status", failure.empty() ? "ok" : "failed: " + failure},
+                 {"time_s", outcome.time.value},
+                 {"gflops", (outcome.useful_flops / outcome.time).value / 1e9},
+                 {"flops", total.flops.value},
+                 {"bytes", total.bytes.value}};
+  if (outcome.verdict) object["residual"] = outcome.verdict->residual;
+  if (outcome.prediction) add_json(object, *outcome.prediction);
+  if (options.per_rank) {
+    for (const Tally& tally : outcome.tallies) {
+      Json& rank = object["per_rank"].emplace_back(Json{{"flops", tally.flops.value}, {"bytes", tally.bytes.value}});
+      if (outcome.prediction) add_json(rank, tally);  // only the simulation sees ScaLAPACK's messages
+    }
+  }
+  print(object);
+}
+
+void print_text(const KernelOutcome& outcome, const Tally& total) {
+  const Problem& problem = outcome.problem;
+  fmt::print("kernel     {}, {} precision, n = {}, grid {}{}\n", problem.kernel, to_text(problem.precision), problem.n,
+             to_text(problem.grid), kernel_named(problem.kernel).has_block ? fmt::format(", block {}", problem.block) : "");
+  fmt::print("time_s     {:.9g} ({})\n", outcome.time.value, outcome.prediction ? "simulated" : "measured");
+  fmt::print("gflops     {:.4g}\n", (outcome.useful_flops / outcome.time).value / 1e9);
+  fmt::print("flops      {:.0f}\nbytes      {:.0f}\n", total.flops.value, total.bytes.value);
+  if (outcome.prediction) {
+    const Bill& bill = outcome.prediction->bill;
+    fmt::print("energy_j   {:.9g} (modelled)\npackage_j  {:.9g}\ndram_j     {:.9g}\nwall_j     {:.9g}\n",
+               bill.energy().value, bill.package.value, bill.dram.value, bill.wall.value);
+  }
+  if (outcome.verdict) {
+    fmt::print("residual   {:.3g} ({})\n", outcome.verdict->residual, outcome.verdict->failure.empty() ? "passed" : "FAILED");
+  }
+}
+
+}  // namespace
+
+KernelInput open_input(const KernelOptions& options) {
+  Problem problem = options.problem;
+  if (options.matrix.empty()) return {problem, std::make_unique<GeneratedSystem>(problem.n)};
+  auto system = std::make_unique<FileSystem>(options.matrix, options.right_hand_side, problem.precision);
+  problem.n = system->order();
+  return {problem, std::move(system)};
+}
+
+int report(const KernelOptions& options, const KernelOutcome& outcome) {
+  Tally total;
+  for (const Tally& tally : outcome.tallies) total += tally;
+  if (outcome.prediction) total = outcome.prediction->tally;
+  const std::string failure = outcome.verdict ? outcome.verdict->failure : "";
+  if (options.json) {
+    print_json(options, outcome, total, failure);
+  } else {
+    print_text(outcome, total);
+  }
+  std::fflush(stdout);
+  if (!failure.empty()) {
+    fmt::print(stderr, "joulecast: {}\n", failure);
+    return exit_failed;
+  }
+  if (!options.solution.empty() && outcome.verdict) {
+    replace_file(options.solution, matrix_market_column(outcome.verdict->solution));
+  }
+  return 0;
+}
+
+int report_refusal(const KernelOptions& options, const std::exception& reason) {
+  if (options.json) print({{"status", reason.what()}});
+  std::fflush(stdout);
+  fmt::print(stderr, "joulecast: {}\n", reason.what());
+  return exit_bad_input;
+}
+
+}  // namespace joulecast

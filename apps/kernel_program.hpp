@@ -1,0 +1,38 @@
+// What joulecast-kernel and joulecast-kernel-smpi do alike, before and after the solve.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "apps/exit_status.hpp"
+#include "apps/kernel_options.hpp"
+#include "kernels/kernel.hpp"
+#include "kernels/system.hpp"
+
+namespace joulecast {
+
+struct KernelInput {
+  Problem problem;
+  std::unique_ptr<System> system;
+};
+
+/// Collective. Throws InputError or Refusal on all ranks alike.
+KernelInput open_input(const KernelOptions& options);
+
+struct KernelOutcome {
+  Problem problem;
+  Seconds time;
+  Flops useful_flops;
+  std::span<const Tally> tallies;  // by rank
+  std::optional<Verdict> verdict;
+  std::optional<Prediction> prediction;  // in simulation
+};
+
+/// Prints the outcome, writes the solution if that was asked for, and returns the exit status.
+int report(const KernelOptions& options, const KernelOutcome& outcome);
+
+/// Prints why nothing was run, and returns the exit status.
+int report_refusal(const KernelOptions& options, const std::exception& reason);
+
+}  // namespace joulecast

@@ -1,0 +1,49 @@
+// joulecast platforms
+#include <fmt/core.h>
+
+#include "apps/commands.hpp"
+#include "sim/io/platform_file.hpp"
+#include "sim/io/table.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/parameters.hpp"
+
+namespace joulecast {
+namespace {
+
+void list_bundled() {
+  std::vector<std::vector<std::string>> lines = {{"name", "nodes", "cores", "measured", "published", "assumed", ""}};
+  for (const std::string& name : bundled_platforms()) {
+    const Platform platform = read_platform(find_platform(name));
+    auto& line = lines.emplace_back(std::vector{name, std::to_string(platform.nodes),
+                                                fmt::format("{} x {}", platform.node.sockets, platform.socket.cores)});
+    for (const Standing standing : {Standing::measured, Standing::published, Standing::assumed}) {
+      line.push_back(std::to_string(count_values(platform, standing)));
+    }
+    line.push_back(platform.description);
+  }
+  fmt::print("{}\n\"joulecast platforms NAME\" shows each value with its standing.\n", aligned(lines, "<>>>>><"));
+}
+
+void show(const Platform& platform) {
+  std::vector<std::vector<std::string>> lines;
+  for (const Parameter& parameter : parameters()) {
+    const Provenance& provenance = platform.provenance.at(parameter.key);
+    lines.push_back({parameter.key, format_quantity(parameter.get(platform), parameter.dimension),
+                     to_text(provenance.standing), std::string(parameter.help)});
+    if (!provenance.source.empty()) lines.push_back({"", "", "", "  (" + provenance.source + ")"});
+  }
+  fmt::print("{}: {}\n\n{}", platform.name, platform.description, aligned(lines, "<><<"));
+}
+
+}  // namespace
+
+int show_platforms(const std::string& name) {
+  if (name.empty()) {
+    list_bundled();
+  } else {
+    show(read_platform(find_platform(name)));
+  }
+  return 0;
+}
+
+}  // namespace joulecast

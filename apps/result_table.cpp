@@ -1,0 +1,117 @@
+#include "apps/result_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+
+#include "kernels/kernel_list.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/feasibility.hpp"
+#include "sim/model/parameters.hpp"
+
+namespace joulecast {
+namespace {
+
+/// A setting of a run. One that is the same in all rows is left out of the table, unless it is `always` shown.
+struct Setting {
+  const char* title;
+  char alignment;
+  bool always;
+  std::string (*text)(const Case&);
+};
+
+#define TEXT(expression) \
+  [](const Case& asked) -> std::string { \
+    [[maybe_unused]] const Configuration& run = asked.configuration; \
+    return expression; \
+  }
+
+const std::array<Setting, 11> settings = {{
+    {"platform", '<', false, TEXT(asked.platform->name)},
+    {"kernel", '<', true, TEXT(run.problem.kernel)},
+    {"precision", '<', false, TEXT(to_text(run.problem.precision))},
+    {"n", '>', true, TEXT(std::to_string(run.problem.n))},
+    {"block", '>', false, TEXT(kernel_named(run.problem.kernel).has_block ? std::to_string(run.problem.block) : "")},
+    {"ranks", '>', true, TEXT(std::to_string(run.ranks))},
+    {"grid", '>', false, TEXT(run.problem.grid == squarest_grid(run.ranks) ? "" : to_text(run.problem.grid))},
+    {"placement", '>', true, TEXT(to_text(run.placement))},
+    {"nodes", '>', true, TEXT(std::to_string(nodes_needed(run.ranks, run.placement)))},
+    {"cap", '>', false, TEXT(run.throttle.power_cap ? fmt::format("{:g} W", run.throttle.power_cap->value) : "TDP")},
+    {"clock", '>', false, TEXT(run.throttle.frequency ? fmt::format("{:g} GHz", run.throttle.frequency->value / 1e9) : "auto")},
+}};
+
+/// At least three digits, and never an exponent, so that a column can be compared by eye.
+std::string digits(double value) {
+  const int decimals = value > 0 ? std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 12) : 0;
+  return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::vector<std::string> figures(const Result& result, const Prediction& prediction) {
+  const Bill& bill = prediction.bill;
+  std::string quality = prediction.residual ? fmt::format("{:.2g}", *prediction.residual) : "-";
+  if (prediction.sampling_error > 0) quality = fmt::format("{:.1f} %", 100 * prediction.sampling_error);
+  return {digits(bill.time.value),
+          digits((bill.energy() / bill.time).value),
+          digits(bill.energy().value),
+          digits(bill.wall.value),
+          digits((prediction.useful_flops / bill.energy()).value / 1e9),
+          quality,
+          result.pareto.value_or(false) ? "*" : ""};
+}
+
+std::string notes(const std::vector<Result>& results) {
+  std::string text =
+      "Predicted, not measured. Power and energy cover the packages and DRAM of all nodes; wall is at the plug.\n"
+      "* No other row solves this problem both faster and with less energy at the plug.\n";
+  std::vector<const Platform*> platforms;
+  for (const Result& result : results) {
+    const Platform* platform = result.asked.platform.get();
+    if (std::ranges::find(platforms, platform) != platforms.end()) continue;
+    platforms.push_back(platform);
+    if (const int assumed = count_values(*platform, Standing::assumed); assumed > 0) {
+      text += fmt::format("{} of the {} values of {} are assumed; \"joulecast platforms\" shows which.\n", assumed,
+                          parameters().size(), platform->name);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string result_table(const std::vector<Result>& results) {
+  const Fidelity fidelity = results.front().fidelity;
+  std::vector<std::vector<std::string>> lines(results.size() + 1);
+  std::string alignment;
+  std::vector<std::string> common;
+  for (const Setting& setting : settings) {
+    std::vector<std::string> cells(results.size());
+    std::ranges::transform(results, cells.begin(), setting.text, &Result::asked);
+    const auto first = std::ranges::find_if_not(cells, &std::string::empty);
+    const auto agrees = [&](const std::string& cell) { return cell == *first || (cell.empty() && setting.title == std::string_view("block")); };
+    if (first == cells.end()) continue;
+    if (!setting.always && std::ranges::all_of(cells, agrees)) {
+      common.push_back(fmt::format("{} {}", setting.title, *first));
+      continue;
+    }
+    alignment += setting.alignment;
+    lines.front().emplace_back(setting.title);
+    for (std::size_t row = 0; row < results.size(); ++row) lines[row + 1].push_back(cells[row]);
+  }
+  common.push_back("fidelity " + to_text(fidelity));
+
+  alignment += ">>>>>><";
+  lines.front().insert(lines.front().end(), {"time (s)", "power (W)", "energy (J)", "wall (J)", "Gflop/J",
+                                             fidelity == Fidelity::execute ? "residual" : "sampling", ""});
+  for (std::size_t row = 0; row < results.size(); ++row) {
+    const Result& result = results[row];
+    const auto cells = result.prediction ? figures(result, *result.prediction) : std::vector{result.status};
+    lines[row + 1].insert(lines[row + 1].end(), cells.begin(), cells.end());
+  }
+  return fmt::format("{}\n\n{}\n{}", fmt::join(common, ", "), aligned(lines, alignment), notes(results));
+}
+
+}  // namespace joulecast

@@ -1,0 +1,7 @@
+add_library(kernels STATIC
+  ime.cpp ime_update.cpp kernel.cpp messenger.cpp pblas_skeleton.cpp pdgemm.cpp pdgesv.cpp pdgesv_skeleton.cpp
+  scalapack_kernel.cpp scalapack_library.cpp solve.cpp system.cpp)
+target_link_libraries(kernels PUBLIC model mpi_header ${CMAKE_DL_LIBS})
+set_source_files_properties(ime_update.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-ffp-contract=fast")
+set_source_files_properties(scalapack_library.cpp PROPERTIES
+  COMPILE_DEFINITIONS JOULECAST_SCALAPACK="${SCALAPACK_LIBRARY}")

@@ -1,0 +1,38 @@
+// The work of each BLAS routine that ScaLAPACK calls. The wrappers around the real BLAS and the skeletons both use it.
+#pragma once
+
+#include <algorithm>
+
+#include "sim/model/work.hpp"
+
+namespace joulecast {
+
+struct BlasWork {
+  Precision precision;
+
+  [[nodiscard]] Work gemm(double m, double n, double k) const {
+    return make(class_of(std::min({m, n, k})), 2 * m * n * k, m * k + k * n, m * n);
+  }
+  /// A triangle of order `order` against `vectors` right-hand sides.
+  [[nodiscard]] Work trsm(double order, double vectors, bool unit_diagonal) const {
+    const double flops = order * vectors * (unit_diagonal ? order - 1 : order);
+    return make(class_of(vectors), flops, order * (order + 1) / 2, order * vectors);
+  }
+  [[nodiscard]] Work ger(double m, double n) const { return make(WorkClass::streaming, 2 * m * n, m + n, m * n); }
+  [[nodiscard]] Work axpy(double n) const { return make(WorkClass::streaming, 2 * n, n, n); }
+  [[nodiscard]] Work scal(double n) const { return make(WorkClass::streaming, n, 0, n); }
+  [[nodiscard]] Work swap(double n) const { return make(WorkClass::streaming, 0, 0, 2 * n); }
+  [[nodiscard]] Work copy(double n) const { return make(WorkClass::streaming, 0, 2 * n, 0); }
+  [[nodiscard]] Work iamax(double n) const { return make(WorkClass::streaming, 0, n, 0); }
+
+ private:
+  static WorkClass class_of(double shortest_side) { return shortest_side > 1 ? WorkClass::dense : WorkClass::streaming; }
+
+  /// `moved_once` words are only read or only written; `updated` ones are both.
+  [[nodiscard]] Work make(WorkClass work_class, double flops, double moved_once, double updated) const {
+    const Bytes word(word_size(precision));
+    return {work_class, precision, Flops(flops), word * (moved_once + 2 * updated), word * (moved_once + updated)};
+  }
+};
+
+}  // namespace joulecast

@@ -1,0 +1,105 @@
+// What every kernel offers: a whole solve, and the same solve as steps that can be run one by one.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "kernels/kernel_list.hpp"
+#include "sim/model/problem.hpp"
+#include "sim/model/units.hpp"
+#include "sim/model/work.hpp"
+
+namespace joulecast {
+
+class Machine;
+class Messenger;
+class Seam;
+class System;
+
+/// Thrown, on every rank alike, for a problem that is valid but cannot run as configured.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// One rank's messages and work, without data. Any run of consecutive steps can be done without those before it.
+class Steps {
+ public:
+  virtual ~Steps() = default;
+  virtual void step(int phase, long index) = 0;
+
+  /// Enough of a step to leave the ranks as far apart in time as all of it would.
+  virtual void warm_up(int phase, long index) { step(phase, index); }
+};
+
+struct Verdict {
+  double residual = 0;  // scaled; see system.hpp
+  std::string failure;  // why the answer is wrong; empty if it is right
+  std::vector<double> solution;
+};
+
+/// One rank's part of a solve, with its data loaded.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+  virtual void solve() = 0;
+
+  /// Collective, and the same on every rank. Only where the machine computes.
+  virtual Verdict check() = 0;
+};
+
+/// Consecutive steps of one kind.
+struct Phase {
+  long steps;
+  bool pipelined = false;  // ranks may be several steps apart, so that one step does not forget the last but one
+};
+
+/// What all ranks know about a problem.
+class Kernel {
+ public:
+  struct Facts {
+    WorkClass main_class;
+    Flops useful_flops;
+    Bytes memory_per_rank;     // of the rank that needs most
+    std::vector<Phase> phases;
+  };
+
+  explicit Kernel(Facts facts) : facts_(std::move(facts)) {}
+  virtual ~Kernel() = default;
+
+  [[nodiscard]] const Facts& facts() const { return facts_; }
+
+  /// Why solver() cannot be used although steps() can.
+  [[nodiscard]] virtual std::optional<std::string> solver_limit() const { return std::nullopt; }
+
+  [[nodiscard]] virtual std::unique_ptr<Steps> steps(Seam& seam, Messenger& messenger) const = 0;
+
+  /// Collective. Reads `system` only where the machine computes.
+  [[nodiscard]] virtual std::unique_ptr<Solver> solver(Machine& machine, Messenger& messenger,
+                                                       System& system) const = 0;
+
+ private:
+  Facts facts_;
+};
+
+/// Throws Refusal where the kernel cannot use `ranks` ranks in the problem's grid.
+std::unique_ptr<Kernel> make_kernel(const Problem& problem, int ranks);
+
+#define JOULECAST_DECLARE_KERNEL(name, make, ...) std::unique_ptr<Kernel> make(const Problem& problem);
+JOULECAST_KERNELS(JOULECAST_DECLARE_KERNEL)
+
+/// Makes a Class<double> or a Class<float>, as a pointer to Base.
+template <class Base, template <class> class Class, class... Arguments>
+std::unique_ptr<Base> make_for(Precision precision, Arguments&&... arguments) {
+  if (precision == Precision::double_precision) {
+    return std::make_unique<Class<double>>(std::forward<Arguments>(arguments)...);
+  }
+  return std::make_unique<Class<float>>(std::forward<Arguments>(arguments)...);
+}
+
+/// The work of LU, by which every dense solver is rated.
+inline Flops dense_solve_flops(double n) { return Flops(2 * n * n * n / 3); }
+
+}  // namespace joulecast

@@ -1,0 +1,76 @@
+// What the kernels that call ScaLAPACK have in common.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "kernels/block_cyclic.hpp"
+#include "kernels/kernel.hpp"
+#include "kernels/seam.hpp"
+#include "kernels/system.hpp"
+
+namespace joulecast {
+
+class ScalapackKernel : public Kernel {
+ public:
+  [[nodiscard]] std::optional<std::string> solver_limit() const override;
+
+ protected:
+  ScalapackKernel(const Problem& problem, Facts facts);
+
+  /// The memory of the rank with the largest share, for so many matrices and the panels that it receives.
+  static Bytes memory_for(const Problem& problem, int matrices);
+
+  [[nodiscard]] const Problem& problem() const { return problem_; }
+
+ private:
+  Problem problem_;
+};
+
+/// One rank's BLACS context, and its share of an n by n matrix there.
+class BlacsGrid {
+ public:
+  using Descriptor = std::array<int, 9>;
+
+  /// Collective.
+  BlacsGrid(const Problem& problem, Machine& machine, int rank);
+  BlacsGrid(const BlacsGrid&) = delete;
+  BlacsGrid& operator=(const BlacsGrid&) = delete;
+  ~BlacsGrid();
+
+  [[nodiscard]] const BlockCyclic& rows() const { return rows_; }
+  [[nodiscard]] const BlockCyclic& columns() const { return columns_; }
+  [[nodiscard]] int leading_dimension() const { return std::max(1, rows_.count_below(n_)); }
+  [[nodiscard]] Share share() const { return {rows_.indices(n_), columns_.indices(n_)}; }
+
+  /// Of a matrix with n rows and `width` columns.
+  [[nodiscard]] Descriptor descriptor(int width) const {
+    return {1, context_, n_, width, rows_.block, columns_.block, 0, 0, leading_dimension()};
+  }
+
+  /// Where the library finds a matrix: in `values`, or in folded memory if the machine does not compute.
+  template <class Real>
+  Real* storage(std::vector<Real>& values) const {
+    if (machine_.computes()) return values.data();
+    const std::size_t largest = std::size_t{1} * rows_.at(0).count_below(n_) * columns_.at(0).count_below(n_);
+    return static_cast<Real*>(machine_.folded_memory(largest * sizeof(Real)));
+  }
+
+  /// Calls a routine that returns nothing.
+  template <class... Arguments>
+  void call(const char* name, Arguments... arguments) const {
+    reinterpret_cast<void (*)(Arguments...)>(machine_.scalapack_routine(name))(arguments...);
+  }
+
+ private:
+  Machine& machine_;
+  int n_;
+  BlockCyclic rows_;
+  BlockCyclic columns_;
+  int context_ = 0;
+};
+
+}  // namespace joulecast

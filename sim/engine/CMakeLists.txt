@@ -1,0 +1,7 @@
+# The sampler needs no SimGrid: it is handed a function that simulates a window.
+add_library(sampling STATIC delay_curve.cpp outline.cpp sampler.cpp step_load.cpp)
+target_link_libraries(sampling PUBLIC kernels)
+
+add_library(engine OBJECT
+  cluster.cpp launcher.cpp library_image.cpp mpi_bridge.cpp simulated_job.cpp simulated_rank.cpp smpi_constants.cpp)
+target_link_libraries(engine PUBLIC sampling io ${SIMGRID_LIBRARY} Boost::headers)

@@ -1,0 +1,68 @@
+// The simulated nodes of a job: where work becomes time on SimGrid's clock and energy in the ledger.
+#pragma once
+
+#include <optional>
+#include <simgrid/forward.h>
+#include <vector>
+
+#include "sim/model/caches.hpp"
+#include "sim/model/layout.hpp"
+#include "sim/model/ledger.hpp"
+#include "sim/model/platform.hpp"
+#include "sim/model/run.hpp"
+#include "sim/model/socket_model.hpp"
+
+namespace joulecast {
+
+Seconds simulated_now();
+
+class Cluster {
+ public:
+  /// SimGrid must have loaded platform_xml() for this platform and placement.
+  Cluster(Platform platform, const Placement& placement, int ranks);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  ~Cluster();
+
+  [[nodiscard]] const Platform& platform() const { return platform_; }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  Caches& caches() { return caches_; }
+
+  /// Waits until all ranks have called it, in no simulated time.
+  void meet();
+
+  /// From now on the governors set the clocks, and energy is booked.
+  void start_billing(const Throttle& throttle, WorkClass main_class);
+  /// Ends that, and returns the bill.
+  Bill finish_billing();
+
+  /// Sets the clock of each socket for as long as nothing is billed.
+  void fix_clocks(std::vector<OperatingPoint> points) { fixed_points_ = std::move(points); }
+
+  /// Blocks the calling rank until its load is done, while it shares the socket's memory with the others.
+  void execute(int rank, Load load);
+
+ private:
+  /// The part of a rank's load that runs at one clock.
+  struct Slice {
+    Load load;
+    OperatingPoint point;
+    Seconds booked_until;
+    Seconds earliest_end;
+  };
+
+  void take_time(int socket, const Load& load, const OperatingPoint& point, Seconds alone);
+  void review_clocks(Ledger& ledger, Seconds now);
+
+  Platform platform_;
+  Layout layout_;
+  Caches caches_;
+  simgrid::s4u::BarrierPtr barrier_;
+  std::vector<simgrid::s4u::Host*> memories_;
+  std::vector<OperatingPoint> fixed_points_;
+  std::optional<Ledger> ledger_;
+  Seconds billing_start_;
+  std::vector<std::optional<Slice>> running_;  // by rank
+};
+
+}  // namespace joulecast

@@ -1,0 +1,58 @@
+// A step's delay is the time that it takes beyond its slowest socket's work: messages, mostly. This is that delay along
+// one phase, known from a few windows of steps and interpolated between them.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "sim/model/units.hpp"
+
+namespace joulecast {
+
+class DelayCurve {
+ public:
+  struct Sample {
+    long first;
+    long steps;
+    Seconds delay;  // the mean of those steps
+    Seconds lead_in;  // what the window's cold start cost beyond that
+
+    [[nodiscard]] double centre() const { return static_cast<double>(first) + 0.5 * static_cast<double>(steps); }
+  };
+
+  /// Steps that no sample covers.
+  struct Gap {
+    long first;
+    long steps;
+    Seconds doubt;  // what they add to the standard error
+  };
+
+  explicit DelayCurve(long steps) : steps_(steps) {}
+
+  /// Samples may not overlap.
+  void add(const Sample& sample);
+
+  /// Step s lies from s to s + 1. Zero while there is no sample.
+  [[nodiscard]] Seconds at(double position) const;
+
+  /// The time that the phase's pipeline takes to fill and drain, paid once.
+  [[nodiscard]] Seconds lead_in() const;
+
+  /// Of the sum over all steps. It is judged by how far each sample lies from the line through its neighbours, which
+  /// shows both noise and bends.
+  [[nodiscard]] Seconds standard_error() const;
+
+  /// The gap of at least `steps` steps in which another sample would help most.
+  [[nodiscard]] std::optional<Gap> worst_gap(long steps) const;
+
+ private:
+  [[nodiscard]] std::vector<Gap> gaps() const;
+  [[nodiscard]] std::vector<double> variances() const;
+
+  long steps_;
+  std::vector<Sample> samples_;  // in order
+  Seconds slope_;                // per step, of the least-squares line; it carries the curve to the ends
+};
+
+}  // namespace joulecast

@@ -1,0 +1,110 @@
+#include "sim/engine/simulated_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <simgrid/s4u/Actor.hpp>
+#include <simgrid/s4u/Engine.hpp>
+#include <simgrid/s4u/Host.hpp>
+#include <simgrid/s4u/NetZone.hpp>
+
+#include "kernels/messenger.hpp"
+#include "kernels/solve.hpp"
+#include "sim/io/input_error.hpp"
+#include "sim/model/feasibility.hpp"
+
+namespace joulecast {
+namespace {
+
+// SMPI gives each rank of a BLACS grid its own list of all ranks, several times over.
+constexpr int max_scalapack_ranks = 4096;
+
+const Platform& feasible(const Platform& platform, const Configuration& run) {
+  if (const auto reason = infeasibility(platform, run.ranks, run.placement, run.throttle)) throw Refusal(*reason);
+  const int nodes = nodes_needed(run.ranks, run.placement);
+  if (simgrid::s4u::Host::by_name_or_null(memory_host(Layout(run.ranks, run.placement), nodes * platform.node.sockets - 1)) == nullptr) {
+    throw InputError(fmt::format("the SimGrid platform is too small for {0} ranks; export it with --ranks {0}", run.ranks));
+  }
+  return platform;
+}
+
+}  // namespace
+
+PlacedPlatform loaded_platform() {
+  const simgrid::s4u::NetZone* root = simgrid::s4u::Engine::get_instance()->get_netzone_root();
+  return from_properties([root](const std::string& name) { return root->get_property(name); });
+}
+
+SimulatedJob::SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity)
+    : fidelity_(fidelity),
+      kernel_(make_kernel(configuration.problem, configuration.ranks)),
+      cluster_(feasible(platform, configuration), configuration.placement, configuration.ranks),
+      billing_{configuration.throttle, kernel_->facts().main_class, {}},
+      tallies_(configuration.ranks) {
+  const Bytes each = kernel_->facts().memory_per_rank;
+  require_memory(each * std::min(configuration.ranks, ranks_per_node(configuration.placement)), platform.node.memory, "a node");
+  if (fidelity != Fidelity::sampled && kernel_named(configuration.problem.kernel).has_block && configuration.ranks > max_scalapack_ranks) {
+    throw Refusal(fmt::format("rank count: the real ScaLAPACK is simulated on up to {} ranks; use the sampled fidelity",
+                              max_scalapack_ranks));
+  }
+}
+
+void SimulatedJob::run_rank(int rank, System& system) {
+  const Layout& layout = cluster_.layout();
+  const std::string host = socket_host(layout, layout.socket_of(rank));
+  if (simgrid::s4u::this_actor::get_host()->get_name() != host) {
+    throw InputError(fmt::format("rank {} must run on {}; use the hostfile that was exported with the platform", rank, host));
+  }
+  SimulatedRank machine(cluster_, billing_, rank, fidelity_ == Fidelity::execute);
+  if (fidelity_ != Fidelity::sampled || !run_sampled(rank, machine)) run_whole(rank, machine, system);
+  if (rank != 0) cluster_.meet();
+}
+
+void SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& system) {
+  SolveReport report = solve(*kernel_, machine, system);
+  tallies_[rank] = report.tally;
+  cluster_.meet();
+  if (rank != 0) return;
+  verdict_ = std::move(report.verdict);
+  prediction_.bill = billing_.bill;
+  prediction_.useful_flops = kernel_->facts().useful_flops;
+  for (const Tally& tally : tallies_) prediction_.tally += tally;
+  if (verdict_) prediction_.residual = verdict_->residual;
+}
+
+bool SimulatedJob::run_sampled(int rank, SimulatedRank& machine) {
+  Messenger messenger;
+  const auto steps = kernel_->steps(machine, messenger);
+  if (rank != 0) {
+    for (cluster_.meet(); window_ != nullptr; cluster_.meet()) run_window(machine, *steps);
+    return false;  // rank 0 calls the others back only for a whole run
+  }
+  const auto simulate = [&](const Window& window) {
+    window_ = &window;
+    step_ends_.assign(window.steps, {});
+    cluster_.fix_clocks(window.points);
+    cluster_.meet();
+    run_window(machine, *steps);
+    return step_ends_;
+  };
+  if (auto prediction = sample(*kernel_, cluster_.platform(), cluster_.layout(), billing_.throttle, cluster_.caches(), simulate)) {
+    prediction_ = std::move(*prediction);
+    return true;
+  }
+  window_ = nullptr;
+  cluster_.caches().clear();
+  cluster_.meet();
+  return false;
+}
+
+void SimulatedJob::run_window(SimulatedRank& machine, Steps& steps) {
+  const Seconds start = simulated_now();
+  for (long step = 0; step < window_->steps; ++step) {
+    (steps.*(step == 0 && window_->warms_up ? &Steps::warm_up : &Steps::step))(window_->phase, window_->first + step);
+    machine.flush();
+    step_ends_[step] = std::max(step_ends_[step], simulated_now() - start);
+  }
+  cluster_.meet();
+}
+
+}  // namespace joulecast

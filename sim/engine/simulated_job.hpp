@@ -1,0 +1,54 @@
+// One kernel run on SMPI, at any fidelity. All ranks live in one process and share this object.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "kernels/kernel.hpp"
+#include "kernels/system.hpp"
+#include "sim/engine/cluster.hpp"
+#include "sim/engine/sampler.hpp"
+#include "sim/engine/simulated_rank.hpp"
+#include "sim/io/smpi_files.hpp"
+#include "sim/model/run.hpp"
+
+namespace joulecast {
+
+/// The platform and placement that the loaded SimGrid platform describes. Throws InputError.
+PlacedPlatform loaded_platform();
+
+class SimulatedJob {
+ public:
+  /// Throws Refusal for a configuration that cannot run.
+  SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity);
+
+  [[nodiscard]] const Kernel& kernel() const { return *kernel_; }
+
+  /// Every rank calls this, after MPI_Init. It returns on rank 0 alone, with the results below; the others are left
+  /// waiting, for the caller to end the process.
+  void run_rank(int rank, System& system);
+
+  [[nodiscard]] const Prediction& prediction() const { return prediction_; }
+  [[nodiscard]] const std::optional<Verdict>& verdict() const { return verdict_; }
+  /// By rank; all zero for a run that was sampled.
+  [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
+
+ private:
+  void run_whole(int rank, SimulatedRank& machine, System& system);
+  /// False where the run is too short to be worth sampling.
+  bool run_sampled(int rank, SimulatedRank& machine);
+  void run_window(SimulatedRank& machine, Steps& steps);
+
+  Fidelity fidelity_;
+  std::unique_ptr<Kernel> kernel_;
+  Cluster cluster_;
+  Billing billing_;
+  const Window* window_ = nullptr;  // the one to simulate next; null when there are no more
+  std::vector<Seconds> step_ends_;
+  Prediction prediction_;
+  std::optional<Verdict> verdict_;
+  std::vector<Tally> tallies_;
+};
+
+}  // namespace joulecast

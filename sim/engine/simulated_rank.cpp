@@ -1,0 +1,82 @@
+#include "sim/engine/simulated_rank.hpp"
+
+#include <map>
+#include <simgrid/s4u/Actor.hpp>
+#include <utility>
+
+#include "kernels/scalapack_library.hpp"
+#include "sim/engine/library_image.hpp"
+#include "sim/engine/mpi_bridge.hpp"
+#include "sim/engine/smpi_constants.hpp"
+
+namespace joulecast {
+
+Machine& this_machine() { return *SimulatedRank::current(); }
+
+SimulatedRank::SimulatedRank(Cluster& cluster, Billing& billing, int rank, bool computes)
+    : Machine(computes), cluster_(cluster), billing_(billing), rank_(rank) {
+  simgrid::s4u::Actor::self()->set_data(this);
+}
+
+SimulatedRank* SimulatedRank::current() { return simgrid::s4u::Actor::self()->get_data<SimulatedRank>(); }
+
+void SimulatedRank::charge(const Work& work) {
+  // Within one load, arithmetic hides behind traffic. That must not happen between pieces of any size.
+  constexpr Seconds longest_gathered(5e-6);
+  pending_ += load_of(cluster_.platform(), work, cluster_.caches().touch(rank_, work));
+  if (time_alone(cluster_.platform(), pending_, {}) > longest_gathered) flush();
+}
+
+void SimulatedRank::flush() { cluster_.execute(rank_, std::exchange(pending_, {})); }
+
+void SimulatedRank::repeat(int count, bool leads, const std::function<void(int)>& turn) {
+  static const int least = getenv("TURNS") ? atoi(getenv("TURNS")) : 10;
+  const int timed_turns = std::max(least, count / 8);
+  if (count < 2 * timed_turns) {
+    Seam::repeat(count, leads, turn);
+    return;
+  }
+  // The first turn brings the ranks into step, and the last may differ. Those in between stand for their neighbours.
+  turn(0);
+  flush();
+  const Seconds start = simulated_now();
+  const int inner = count - 2;
+  for (int i = 0; i < timed_turns; ++i) turn(1 + (2 * i + 1) * inner / (2 * timed_turns));
+  flush();
+  if (leads) simgrid::s4u::this_actor::sleep_for((simulated_now() - start).value * (inner - timed_turns) / timed_turns);
+  turn(count - 1);
+}
+
+void SimulatedRank::start_solve() {
+  cluster_.meet();
+  if (rank_ == 0) cluster_.start_billing(billing_.throttle, billing_.main_class);
+  cluster_.meet();
+}
+
+Seconds SimulatedRank::finish_solve() {
+  flush();
+  cluster_.meet();
+  if (rank_ == 0) billing_.bill = cluster_.finish_billing();
+  cluster_.meet();
+  return billing_.bill.time;
+}
+
+void* SimulatedRank::scalapack_routine(const char* name) {
+  void* const original = scalapack_symbol(name);
+  static const LibraryImage image(original, [](std::string_view symbol) {
+    void* const bridged = bridged_symbol(symbol);
+    return bridged != nullptr ? bridged : blas_wrapper(symbol);
+  });
+  if (!scalapack_distance_) scalapack_distance_ = image.copy();
+  return static_cast<std::byte*>(original) + *scalapack_distance_;
+}
+
+void* SimulatedRank::folded_memory(std::size_t size) {
+  // Nothing is kept there, so all ranks can use the same addresses.
+  static std::map<std::size_t, void*> regions;
+  void*& region = regions[size];
+  if (region == nullptr) region = smpi::folded_allocation(size);
+  return region;
+}
+
+}  // namespace joulecast

@@ -1,0 +1,99 @@
+#include "sim/engine/step_load.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/messenger.hpp"
+#include "kernels/seam.hpp"
+
+namespace joulecast {
+
+StepLoad::StepLoad(const Platform& platform, const Layout& layout)
+    : platform_(&platform), layout_(&layout), ranks_(layout.ranks()), sockets_(layout.sockets()) {}
+
+void StepLoad::add(int rank, WorkClass work_class, const Load& load) {
+  ranks_[rank][static_cast<std::size_t>(work_class)] += load;
+  sockets_[layout_->socket_of(rank)].total += load;
+}
+
+Seconds StepLoad::busy_time(const std::vector<OperatingPoint>& points) const {
+  Seconds longest;
+  for (int index = 0; index < layout_->sockets(); ++index) {
+    const Socket& socket = sockets_[index];
+    if (socket.known_clock != points[index].clock) {
+      socket.known_clock = points[index].clock;
+      socket.known_time = busy_time(index, points[index]);
+    }
+    longest = std::max(longest, socket.known_time);
+  }
+  return longest;
+}
+
+Seconds StepLoad::busy_time(int socket, const OperatingPoint& point) const {
+  struct Demand {
+    Seconds alone;
+    BytesPerSecond bandwidth;
+  };
+  const BytesPerSecond available = platform_->memory.socket_bandwidth * point.bandwidth;
+  const int first = layout_->first_rank_on(socket);
+  Seconds total;
+  std::vector<Demand> demands;
+  demands.reserve(layout_->ranks_on(socket) + 1);
+  for (std::size_t work_class = 0; work_class < 2; ++work_class) {
+    demands.assign(1, {});
+    for (int rank = first; rank < first + layout_->ranks_on(socket); ++rank) {
+      const Load& load = ranks_[rank][work_class];
+      const Seconds alone = time_alone(*platform_, load, point);
+      if (alone > Seconds()) demands.push_back({alone, load.dram_bytes / alone});
+    }
+    // Going back from the end: the ranks that are still at work slow each other by what they ask beyond the socket.
+    std::ranges::sort(demands, std::greater(), &Demand::alone);
+    BytesPerSecond asked;
+    for (std::size_t i = 0; i + 1 < demands.size(); ++i) {
+      asked += demands[i].bandwidth;
+      total += (demands[i].alone - demands[i + 1].alone) * std::max(1.0, asked / available);
+    }
+  }
+  return total;
+}
+
+class DryRun::Rank : public Seam {
+ public:
+  Rank(const Kernel& kernel, int rank, std::vector<Stated>& stated)
+      : Seam(false), stated_(stated), messenger_(rank, tally()), steps_(kernel.steps(*this, messenger_)) {}
+
+  Tally step(int phase, long index) {
+    steps_->step(phase, index);
+    return std::exchange(tally(), {});
+  }
+
+ private:
+  void charge(const Work& work) override { stated_.push_back({messenger_.rank(), work}); }
+
+  std::vector<Stated>& stated_;
+  Messenger messenger_;
+  std::unique_ptr<Steps> steps_;
+};
+
+DryRun::DryRun(const Kernel& kernel, const Platform& platform, const Layout& layout, Caches& caches)
+    : platform_(platform), layout_(layout), caches_(caches) {
+  for (int rank = 0; rank < layout.ranks(); ++rank) ranks_.push_back(std::make_unique<Rank>(kernel, rank, stated_));
+}
+
+DryRun::~DryRun() = default;
+
+StepLoad DryRun::step(int phase, long index) {
+  StepLoad load(platform_, layout_);
+  stated_.clear();
+  for (const auto& rank : ranks_) load.tally += rank->step(phase, index);
+  // A piece of work costs SimGrid about half of a message, and asking a rank that has nothing to do a hundredth.
+  load.events = static_cast<double>(load.tally.messages) + 0.5 * static_cast<double>(stated_.size()) + 0.01 * layout_.ranks();
+  // The first pass leaves the caches as the step before would have.
+  for (const auto& [rank, work] : stated_) caches_.touch(rank, work);
+  for (const auto& [rank, work] : stated_) {
+    load.add(rank, work.work_class, load_of(platform_, work, caches_.touch(rank, work)));
+  }
+  return load;
+}
+
+}  // namespace joulecast

@@ -1,0 +1,71 @@
+// The work of one step on every rank, found by running the step without its messages. That costs a hundredth of
+// simulating it, and gives all of its energy but polling, and the part of its time that is not messages.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "kernels/kernel.hpp"
+#include "sim/model/caches.hpp"
+#include "sim/model/layout.hpp"
+#include "sim/model/socket_model.hpp"
+
+namespace joulecast {
+
+class StepLoad {
+ public:
+  /// Keeps references to both arguments.
+  StepLoad(const Platform& platform, const Layout& layout);
+
+  void add(int rank, WorkClass work_class, const Load& load);
+
+  [[nodiscard]] const Load& on_socket(int socket) const { return sockets_[socket].total; }
+
+  /// How long the slowest socket works, at the given clock of each, if its ranks all start together.
+  [[nodiscard]] Seconds busy_time(const std::vector<OperatingPoint>& points) const;
+
+  Tally tally;       // of all ranks
+  double events = 0;  // what simulating the step costs, counted in messages
+
+ private:
+  struct Socket {
+    Load total;
+    mutable Hertz known_clock;
+    mutable Seconds known_time;
+  };
+
+  [[nodiscard]] Seconds busy_time(int socket, const OperatingPoint& point) const;
+
+  const Platform* platform_;
+  const Layout* layout_;
+  std::vector<std::array<Load, 2>> ranks_;  // by class of work
+  std::vector<Socket> sockets_;
+};
+
+/// Every rank of a kernel, with nothing under it.
+class DryRun {
+ public:
+  /// Keeps references to all arguments. A step leaves `caches` as simulating it would.
+  DryRun(const Kernel& kernel, const Platform& platform, const Layout& layout, Caches& caches);
+  DryRun(const DryRun&) = delete;
+  DryRun& operator=(const DryRun&) = delete;
+  ~DryRun();
+
+  StepLoad step(int phase, long index);
+
+ private:
+  class Rank;
+  struct Stated {
+    int rank;
+    Work work;
+  };
+
+  const Platform& platform_;
+  const Layout& layout_;
+  Caches& caches_;
+  std::vector<std::unique_ptr<Rank>> ranks_;
+  std::vector<Stated> stated_;
+};
+
+}  // namespace joulecast

@@ -1,0 +1,62 @@
+#include "sim/io/files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "sim/io/input_error.hpp"
+
+namespace joulecast {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code write(const fs::path& path, std::string_view content, std::ios::openmode mode) {
+  std::ofstream file(path, mode | std::ios::binary);
+  file << content;
+  file.close();
+  return {file ? 0 : errno, std::generic_category()};
+}
+
+}  // namespace
+
+std::ifstream open_input(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) throw InputError(path.string(), "is a folder, not a file");
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw InputError(path.string(), fmt::format("cannot be read: {}", std::strerror(errno)));
+  return file;
+}
+
+void prepare_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
+  if (error) throw InputError(folder.string(), fmt::format("cannot write here: {}; choose another -o", error.message()));
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+  const fs::path draft = fmt::format("{}.{}.part", path.string(), getpid());
+  std::error_code error = write(draft, content, std::ios::trunc);
+  if (!error) fs::rename(draft, path, error);
+  if (!error) return;
+  std::error_code ignored;
+  fs::remove(draft, ignored);
+  throw std::system_error(error, "cannot write " + path.string());
+}
+
+void append_file(const fs::path& path, std::string_view content) {
+  const auto size = fs::file_size(path);
+  if (const std::error_code error = write(path, content, std::ios::app)) {
+    std::error_code ignored;
+    fs::resize_file(path, size, ignored);
+    throw std::system_error(error, "cannot write " + path.string());
+  }
+}
+
+fs::path program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
+
+}  // namespace joulecast

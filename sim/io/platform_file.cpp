@@ -1,0 +1,147 @@
+#include "sim/io/platform_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
+
+#include "sim/io/files.hpp"
+#include "sim/io/values.hpp"
+#include "sim/io/yaml_file.hpp"
+#include "sim/model/parameters.hpp"
+
+namespace joulecast {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int max_bases = 16;
+
+fs::path bundled_folder() { return program_folder().parent_path() / "share/joulecast/platforms"; }
+
+/// What may follow `prefix` in a parameter's key, up to the next point.
+std::vector<std::string> names_under(const std::string& prefix) {
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters()) {
+    if (!parameter.key.starts_with(prefix)) continue;
+    const std::string rest = parameter.key.substr(prefix.size());
+    const std::string name = rest.substr(0, rest.find('.'));
+    if (names.empty() || names.back() != name) names.push_back(name);
+  }
+  return names;
+}
+
+class Reader {
+ public:
+  Platform read(const fs::path& file) {
+    const YamlValue root = YamlValue::load(file);
+    read_file(root, file, 0);
+    platform_.name = printable(file.stem().string());
+    for (const Parameter& parameter : parameters()) {
+      if (sources_.contains(parameter.key)) continue;
+      const auto section = sources_.find(parameter.key.substr(0, parameter.key.find('.')));
+      throw InputError((section == sources_.end() ? root : section->second.value).place(),
+                       fmt::format("{} is missing ({}); add it, or take it from another platform with \"base: NAME\"",
+                                   parameter.key, parameter.help));
+    }
+    if (const auto contradiction = find_contradiction(platform_)) {
+      // Blame the value that was read later: it is the one that overrode a base.
+      const Source& high = sources_.at(contradiction->key);
+      const Source& low = sources_.at(contradiction->lower_key);
+      (high.order > low.order ? high : low)
+          .value.fail(fmt::format("{} may not be below {}; change one of them", contradiction->key, contradiction->lower_key));
+    }
+    return platform_;
+  }
+
+ private:
+  struct Source {
+    YamlValue value;
+    int order;
+  };
+
+  void read_file(const YamlValue& root, const fs::path& file, int depth) {  // NOLINT(misc-no-recursion)
+    std::vector<std::string> keys = names_under("");
+    keys.insert(keys.begin(), {"format", "base", "description"});
+    const std::vector<YamlValue> entries = root.entries(keys);
+    if (const auto base = std::ranges::find(entries, "base", &YamlValue::name); base != entries.end()) {
+      if (depth == max_bases) base->fail(fmt::format("the bases form a loop, or a chain of over {}", max_bases));
+      const fs::path base_file = base->parse([&](const std::string& name) { return find_platform(name, file.parent_path()); });
+      read_file(YamlValue::load(base_file), base_file, depth + 1);
+      platform_.description = "based on " + printable(base->text());
+    }
+    for (const YamlValue& entry : entries) {
+      if (entry.name() == "format") {
+        check_format(entry);
+      } else if (entry.name() == "description") {
+        platform_.description = printable(entry.text());
+      } else if (const auto names = names_under(entry.name() + "."); !names.empty()) {
+        sources_.insert_or_assign(entry.name(), Source{entry, 0});
+        for (const YamlValue& inner : entry.entries(names)) read_parameter(entry.name() + "." + inner.name(), inner);
+      } else if (entry.name() != "base") {
+        read_parameter(entry.name(), entry);
+      }
+    }
+  }
+
+  void read_parameter(const std::string& key, const YamlValue& entry) {
+    static const std::array<std::string, 3> fields = {"value", "standing", "source"};
+    std::optional<YamlValue> value;
+    Provenance provenance;
+    if (entry.is_mapping()) {
+      for (const YamlValue& field : entry.entries(fields)) {
+        if (field.name() == "value") value = field;
+        if (field.name() == "standing") provenance.standing = field.parse(parse_standing);
+        if (field.name() == "source") provenance.source = printable(field.text());
+      }
+    } else {
+      value = entry;
+    }
+    if (!value) entry.fail("has no \"value\"; add one");
+    if (provenance.standing != Standing::assumed && provenance.source.empty()) {
+      entry.fail(fmt::format("a {} value needs a \"source\"; add one", to_text(provenance.standing)));
+    }
+    const Parameter& parameter = *std::ranges::find(parameters(), key, &Parameter::key);
+    parameter.set(platform_, value->parse([&](std::string_view text) -> double {
+      if (parameter.dimension != Dimension::count) {
+        return parse_quantity(text, parameter.dimension, parameter.min, parameter.max);
+      }
+      return parse_count(text, static_cast<int>(parameter.min), static_cast<int>(parameter.max));
+    }));
+    platform_.provenance[key] = provenance;
+    sources_.insert_or_assign(key, Source{entry, ++values_read_});
+  }
+
+  Platform platform_;
+  std::map<std::string, Source> sources_;  // of parameters and of sections
+  int values_read_ = 0;
+};
+
+}  // namespace
+
+std::vector<std::string> bundled_platforms() {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(bundled_folder())) {
+    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+fs::path find_platform(const std::string& name, const fs::path& folder) {
+  const std::vector<std::string> names = bundled_platforms();
+  if (std::ranges::find(names, name) != names.end()) return bundled_folder() / (name + ".yaml");
+  std::error_code ignored;
+  if (fs::exists(folder / name, ignored)) return folder / name;
+  if (name.find_first_of("./") != std::string::npos) {
+    throw InputError(fmt::format("there is no file {}; give the path of a platform file, or one of: {}",
+                                 printable((folder / name).string()), fmt::join(names, ", ")));
+  }
+  return bundled_folder() / (names[parse_choice("platform", name, names)] + ".yaml");
+}
+
+Platform read_platform(const fs::path& file) { return Reader().read(file); }
+
+}  // namespace joulecast

@@ -1,0 +1,66 @@
+#include "sim/io/prediction_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace joulecast {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T, class Visit>
+void visit_tally(T& tally, const Visit& visit) {
+  visit("flops", tally.flops.value);
+  visit("bytes", tally.bytes.value);
+  visit("messages", tally.messages);
+  visit("message_bytes", tally.message_bytes.value);
+}
+
+template <class P, class Visit>
+void visit_prediction(P& prediction, const Visit& visit) {
+  visit("time_s", prediction.bill.time.value);
+  visit("package_j", prediction.bill.package.value);
+  visit("dram_j", prediction.bill.dram.value);
+  visit("static_j", prediction.bill.static_part.value);
+  visit("wall_j", prediction.bill.wall.value);
+  visit("peak_power_w", prediction.bill.peak_power.value);
+  visit("useful_flops", prediction.useful_flops.value);
+  visit("sampling_error", prediction.sampling_error);
+  visit_tally(prediction.tally, visit);
+}
+
+template <class S, class Visit>
+void visit_socket(S& socket, const Visit& visit) {
+  visit("package_j", socket.package.value);
+  visit("dram_j", socket.dram.value);
+  visit("mean_clock_hz", socket.mean_clock.value);
+}
+
+auto writer(Json& object) {
+  return [&object](const char* key, auto value) { object[key] = value; };
+}
+
+auto reader(const Json& object) {
+  return [&object](const char* key, auto& value) { object.at(key).get_to(value); };
+}
+
+}  // namespace
+
+void add_json(Json& object, const Tally& tally) { visit_tally(tally, writer(object)); }
+
+void add_json(Json& object, const Prediction& prediction) {
+  object["energy_j"] = prediction.bill.energy().value;
+  visit_prediction(prediction, writer(object));
+  if (prediction.residual) object["residual"] = *prediction.residual;
+  Json& sockets = object["sockets"];
+  for (const SocketEnergy& socket : prediction.bill.sockets) visit_socket(socket, writer(sockets.emplace_back()));
+}
+
+Prediction prediction_from_json(const Json& object) {
+  Prediction prediction;
+  visit_prediction(prediction, reader(object));
+  if (object.contains("residual")) prediction.residual = object.at("residual").get<double>();
+  for (const Json& socket : object.at("sockets")) visit_socket(prediction.bill.sockets.emplace_back(), reader(socket));
+  return prediction;
+}
+
+}  // namespace joulecast

@@ -1,0 +1,35 @@
+// Rows of named cells, written as CSV, as JSON, or in columns for a terminal.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace joulecast {
+
+/// Empty, a whole number, a number, or text.
+using Cell = std::variant<std::monostate, long, double, std::string>;
+
+struct Field {
+  std::string_view column;
+  Cell cell;
+};
+
+/// All records of a table have the same columns.
+using Record = std::vector<Field>;
+
+std::string csv_header(const Record& record);
+
+/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string csv_line(const Record& record);
+
+/// An array of objects.
+std::string to_json(std::span<const Record> records);
+
+/// Pads lines of text into columns; `alignment` has '<' or '>' for each. The last cell of a line that is short of
+/// cells runs on, and widens no column.
+std::string aligned(const std::vector<std::vector<std::string>>& lines, std::string_view alignment);
+
+}  // namespace joulecast

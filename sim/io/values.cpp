@@ -1,0 +1,190 @@
+#include "sim/io/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "kernels/kernel_list.hpp"
+#include "sim/io/input_error.hpp"
+
+namespace joulecast {
+namespace {
+
+struct Unit {
+  std::string_view symbol;
+  double factor;
+};
+
+/// The units of a dimension. The first is the one that messages suggest.
+std::vector<Unit> units_of(Dimension dimension) {
+  switch (dimension) {
+    case Dimension::time:
+      return {{"s", 1}, {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ms", 1e-3}, {"min", 60}, {"h", 3600}};
+    case Dimension::frequency: return {{"GHz", 1e9}, {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}};
+    case Dimension::power: return {{"W", 1}, {"mW", 1e-3}, {"kW", 1e3}, {"MW", 1e6}};
+    case Dimension::size:
+      return {{"GB", 1e9},     {"B", 1},        {"kB", 1e3},     {"MB", 1e6},    {"TB", 1e12},
+              {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+    case Dimension::bandwidth:
+      return {{"GB/s", 1e9},  {"B/s", 1},        {"kB/s", 1e3},     {"MB/s", 1e6},       {"TB/s", 1e12},
+              {"MiB/s", 0x1p20}, {"GiB/s", 0x1p30}, {"Mbit/s", 1e6 / 8}, {"Gbit/s", 1e9 / 8}, {"Gb/s", 1e9 / 8}};
+    case Dimension::flop_rate: return {{"Gflop/s", 1e9}, {"flop/s", 1}, {"Mflop/s", 1e6}, {"Tflop/s", 1e12}};
+    case Dimension::energy_per_byte: return {{"pJ/B", 1e-12}, {"nJ/B", 1e-9}, {"J/B", 1}};
+    case Dimension::energy_per_flop: return {{"pJ/flop", 1e-12}, {"nJ/flop", 1e-9}, {"J/flop", 1}};
+    case Dimension::count:
+    case Dimension::ratio: break;
+  }
+  return {{"", 1}};
+}
+
+double unit_factor(std::string_view text, std::string_view number, const std::string& symbol, Dimension dimension) {
+  const std::vector<Unit> units = units_of(dimension);
+  std::vector<std::string_view> symbols;
+  std::vector<double> alike;
+  for (const Unit& unit : units) {
+    if (unit.symbol == symbol) return unit.factor;
+    if (boost::iequals(unit.symbol, symbol)) alike.push_back(unit.factor);
+    symbols.push_back(unit.symbol);
+  }
+  // Letter case is forgiven, except where it tells milli from mega, or bits from bytes.
+  const bool may_be_bits = symbol.ends_with('b') || symbol.ends_with("b/s");
+  if (alike.size() == 1 && !may_be_bits) return alike.front();
+  if (symbols.front().empty()) throw InputError(fmt::format("{} is not a plain number", quoted(text)));
+  if (symbol.empty()) {
+    throw InputError(fmt::format("{} has no unit; write \"{} {}\"", quoted(text), number, symbols.front()));
+  }
+  throw InputError(fmt::format("{} has the wrong unit; use one of: {}", quoted(text), fmt::join(symbols, ", ")));
+}
+
+std::vector<int> parse_counts(std::string_view text, std::string_view separators, int min, int max) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [&](char c) { return separators.find(c) != std::string_view::npos; });
+  std::vector<int> counts;
+  counts.reserve(parts.size());
+  for (const std::string& part : parts) counts.push_back(parse_count(part, min, max));
+  return counts;
+}
+
+const std::array<std::string, 2> precision_names = {"double", "single"};
+const std::array<std::string, 3> fidelity_names = {"sampled", "full", "execute"};
+const std::array<std::string, 3> standing_names = {"measured", "published", "assumed"};
+
+}  // namespace
+
+double parse_quantity(std::string_view text, Dimension dimension, double min, double max) {
+  const std::string trimmed = boost::trim_copy(std::string(text));
+  const char* const begin = trimmed.data() + (trimmed.starts_with('+') ? 1 : 0);
+  const char* const end = trimmed.data() + trimmed.size();
+  double number = 0;
+  const auto [rest, error] = std::from_chars(begin, end, number);
+  if (error != std::errc() || !std::isfinite(number)) throw InputError(fmt::format("{} is not a number", quoted(text)));
+  if (*rest == ',') {
+    throw InputError(fmt::format("{} has a comma; write decimals with a point, no thousands separator, and a list as [a, b]",
+                                 quoted(text)));
+  }
+  std::string symbol(rest, end);
+  for (const std::string_view space : {"\u00a0", "\u202f"}) {  // the no-break spaces of typeset text
+    if (symbol.starts_with(space)) symbol.erase(0, space.size());
+  }
+  const double si = number * unit_factor(text, {begin, rest}, boost::trim_copy(symbol), dimension);
+  if (dimension == Dimension::count && si != std::floor(si)) {
+    throw InputError(fmt::format("{} is not a whole number", quoted(text)));
+  }
+  if (si < min || si > max) {
+    throw InputError(fmt::format("{} is out of range; use {} to {}", quoted(text), format_quantity(min, dimension),
+                                 format_quantity(max, dimension)));
+  }
+  return si;
+}
+
+std::string format_quantity(double si, Dimension dimension, int digits) {
+  if (dimension == Dimension::count) return fmt::format("{:.0f}", si);
+  if (dimension == Dimension::ratio) return fmt::format("{:.{}g}", si, digits);
+  // The largest unit that leaves at least 1. Binary units only for whole numbers of them, and bits never.
+  const std::vector<Unit> units = units_of(dimension);
+  Unit best = si == 0 ? units.front() : std::ranges::min(units, {}, &Unit::factor);
+  for (const Unit& unit : units) {
+    const bool suits = unit.symbol.find("iB") == std::string_view::npos || std::fmod(si, unit.factor) == 0;
+    const bool bits = unit.symbol.find('b') != std::string_view::npos;
+    if (suits && !bits && unit.factor <= si * (1 + 1e-12) && unit.factor > best.factor) best = unit;
+  }
+  return fmt::format("{:.{}g} {}", si / best.factor, digits, best.symbol);
+}
+
+int parse_count(std::string_view text, int min, int max) {
+  // 8.640 is eight thousand to half of the world.
+  if (const auto point = text.find('.'); point != std::string_view::npos && point <= 3 && text.size() == point + 4) {
+    throw InputError(fmt::format("{} is ambiguous; write a whole number without separators", quoted(text)));
+  }
+  return static_cast<int>(parse_quantity(text, Dimension::count, min, max));
+}
+
+std::size_t parse_choice(std::string_view what, std::string_view text, std::span<const std::string> names) {
+  const auto found = std::ranges::find(names, boost::to_lower_copy(boost::trim_copy(std::string(text))));
+  if (found == names.end()) throw InputError(unknown(what, text, names));
+  return found - names.begin();
+}
+
+std::string parse_kernel(std::string_view text) {
+  std::vector<std::string> names;
+  names.reserve(kernel_names.size());
+  for (const KernelName& kernel : kernel_names) names.emplace_back(kernel.name);
+  return names[parse_choice("kernel", text, names)];
+}
+
+Precision parse_precision(std::string_view text) {
+  return static_cast<Precision>(parse_choice("precision", text, precision_names));
+}
+
+Fidelity parse_fidelity(std::string_view text) {
+  return static_cast<Fidelity>(parse_choice("fidelity", text, fidelity_names));
+}
+
+Standing parse_standing(std::string_view text) {
+  return static_cast<Standing>(parse_choice("standing", text, standing_names));
+}
+
+Placement parse_placement(std::string_view text) {
+  try {
+    Placement placement = parse_counts(text, "+", 0, max_ranks);
+    if (placement.size() <= 16 && std::reduce(placement.begin(), placement.end()) > 0) return placement;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more
+  }
+  throw InputError(fmt::format("{} is not a placement; give the ranks on each socket, as in 24+24 or 24+0", quoted(text)));
+}
+
+Grid parse_grid(std::string_view text) {
+  try {
+    const std::vector<int> sides = parse_counts(text, "xX", 1, max_ranks);
+    if (sides.size() == 2) return {sides[0], sides[1]};
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more
+  }
+  throw InputError(fmt::format("{} is not a grid; give rows and columns, as in 12x12", quoted(text)));
+}
+
+std::optional<Watts> parse_power_cap(std::string_view text) {
+  if (boost::iequals(text, "none")) return std::nullopt;
+  return Watts(parse_quantity(text, Dimension::power, 0, 1e5));
+}
+
+std::optional<Hertz> parse_frequency(std::string_view text) {
+  if (boost::iequals(text, "auto")) return std::nullopt;
+  return Hertz(parse_quantity(text, Dimension::frequency, 1e7, 1e11));
+}
+
+std::string to_text(Precision precision) { return precision_names.at(static_cast<std::size_t>(precision)); }
+std::string to_text(Fidelity fidelity) { return fidelity_names.at(static_cast<std::size_t>(fidelity)); }
+std::string to_text(Standing standing) { return standing_names.at(static_cast<std::size_t>(standing)); }
+std::string to_text(const Placement& placement) { return fmt::format("{}", fmt::join(placement, "+")); }
+std::string to_text(Grid grid) { return fmt::format("{}x{}", grid.rows, grid.columns); }
+
+}  // namespace joulecast

@@ -1,0 +1,58 @@
+// The energy account of a job: every socket of its nodes, from time zero. Energy is booked at the clock in force while
+// the time passed, and never re-priced.
+#pragma once
+
+#include <vector>
+
+#include "sim/model/governor.hpp"
+#include "sim/model/layout.hpp"
+#include "sim/model/platform.hpp"
+#include "sim/model/power_timeline.hpp"
+#include "sim/model/run.hpp"
+#include "sim/model/socket_model.hpp"
+
+namespace joulecast {
+
+/// The energy at the plug of so many nodes, whose packages and DRAM take `energy` in `time`.
+Joules wall_energy(const Platform& platform, Joules energy, Seconds time, int nodes);
+
+class Ledger {
+ public:
+  /// Keeps references to `platform` and `layout`.
+  Ledger(const Platform& platform, const Layout& layout, const Throttle& throttle, WorkClass main_class);
+
+  [[nodiscard]] const OperatingPoint& point(int socket) const { return accounts_[socket].governor.point(); }
+
+  /// When the clocks are next due for review; infinite where no cap can bind.
+  [[nodiscard]] Seconds next_review() const { return next_review_; }
+
+  /// Books work that ran at `point` from `from` to `to`.
+  void book(int socket, const Load& load, const OperatingPoint& point, Seconds from, Seconds to);
+
+  /// Books the time up to `now` and lets the governors set the clocks. Book the work done so far first.
+  void review(Seconds now);
+
+  /// The bill of a job that ends at `end`. Reading it changes nothing.
+  [[nodiscard]] Bill bill(Seconds end) const;
+
+ private:
+  struct Account {
+    Governor governor;
+    SocketEnergy energy{};
+    double cycles = 0;
+    Load done_since_review{};
+    Joules package_at_review{};
+  };
+
+  void book_time(Seconds now);
+  void plan_review();
+
+  const Platform& platform_;
+  const Layout& layout_;
+  std::vector<Account> accounts_;
+  PowerTimeline timeline_;
+  Seconds booked_until_;
+  Seconds next_review_;
+};
+
+}  // namespace joulecast

@@ -1,0 +1,115 @@
+#include "sim/model/parameters.hpp"
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+#include <utility>
+
+namespace joulecast {
+namespace {
+
+constexpr Dimension dimension_of(int /*unused*/) { return Dimension::count; }
+constexpr Dimension dimension_of(double /*unused*/) { return Dimension::ratio; }
+constexpr Dimension dimension_of(Seconds /*unused*/) { return Dimension::time; }
+constexpr Dimension dimension_of(Hertz /*unused*/) { return Dimension::frequency; }
+constexpr Dimension dimension_of(Watts /*unused*/) { return Dimension::power; }
+constexpr Dimension dimension_of(Bytes /*unused*/) { return Dimension::size; }
+constexpr Dimension dimension_of(BytesPerSecond /*unused*/) { return Dimension::bandwidth; }
+constexpr Dimension dimension_of(FlopsPerSecond /*unused*/) { return Dimension::flop_rate; }
+constexpr Dimension dimension_of(JoulesPerByte /*unused*/) { return Dimension::energy_per_byte; }
+constexpr Dimension dimension_of(JoulesPerFlop /*unused*/) { return Dimension::energy_per_flop; }
+
+template <class Field>
+Parameter declare(const char* key, Field field, double min, double max, std::string_view help) {
+  using Value = std::remove_reference_t<std::invoke_result_t<Field, Platform&>>;
+  const auto get = [field](const Platform& platform) -> double {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      return field(platform);
+    } else {
+      return field(platform).value;
+    }
+  };
+  const auto set = [field](Platform& platform, double si) { field(platform) = static_cast<Value>(si); };
+  return {key, help, dimension_of(Value{}), min, max, get, set};
+}
+
+double value_of(const Platform& platform, const std::string& key) {
+  return std::ranges::find(parameters(), key, &Parameter::key)->get(platform);
+}
+
+}  // namespace
+
+// A parameter's key is its field's path in Platform.
+#define PARAMETER(field, ...) declare(#field, [](auto& platform) -> auto& { return platform.field; }, __VA_ARGS__)
+
+// The ranges are far wider than any real machine. They catch a wrong prefix, and keep every equation finite.
+const std::vector<Parameter>& parameters() {
+  static const std::vector<Parameter> all = {
+      PARAMETER(nodes, 1, 1e6, "nodes in the cluster"),
+      PARAMETER(node.sockets, 1, 16, "sockets in a node"),
+      PARAMETER(node.memory, 1e6, 1e15, "memory of a node"),
+      PARAMETER(node.supply_factor, 1, 3, "watts at the plug for each watt of package and DRAM"),
+      PARAMETER(node.rest_power, 0, 1e4, "the rest of a node at the plug: board, fans, network card"),
+      PARAMETER(socket.cores, 1, 1024, "cores in a socket"),
+      PARAMETER(socket.tdp, 1, 1e4, "the cap on package power when none is given"),
+      PARAMETER(socket.rapl_window, 1e-3, 1e3, "the time over which a cap bounds mean power"),
+      PARAMETER(clock.min, 1e7, 1e11, "lowest clock; below it a socket idles part of the time"),
+      PARAMETER(clock.base, 1e7, 1e11, "the clock at which rates and power are given"),
+      PARAMETER(clock.max, 1e7, 1e11, "highest clock that can be requested"),
+      PARAMETER(clock.power_exponent, 0, 4, "core power and energy per flop scale as (clock / base) to this power"),
+      PARAMETER(clock.bandwidth_exponent, 0, 1, "below the base clock, bandwidth scales likewise with this power"),
+      PARAMETER(memory.socket_bandwidth, 1e7, 1e14, "DRAM bandwidth that a socket's cores share, read plus write"),
+      PARAMETER(memory.core_bandwidth, 1e7, 1e14, "the most that one core can draw"),
+      PARAMETER(memory.core_cache, 0, 1e10, "cache of one core that the shared cache does not duplicate"),
+      PARAMETER(memory.shared_cache, 0, 1e12, "last-level cache of a socket"),
+      PARAMETER(dense.rate, 1e6, 1e15, "one core's rate in matrix-matrix work, double precision, base clock"),
+      PARAMETER(dense.turbo, 1e7, 1e11, "all-core turbo limit of a kernel that mostly does such work"),
+      PARAMETER(dense.energy_per_flop, 0, 1e-6, "package energy of one such flop"),
+      PARAMETER(streaming.rate, 1e6, 1e15, "one core's rate in vector work in cache, double precision, base clock"),
+      PARAMETER(streaming.turbo, 1e7, 1e11, "all-core turbo limit of a kernel that mostly does such work"),
+      PARAMETER(streaming.energy_per_flop, 0, 1e-6, "package energy of one such flop"),
+      PARAMETER(power.idle, 0, 1e4, "package power of a socket without ranks"),
+      PARAMETER(power.awake, 0, 1e4, "package power of a socket with ranks, before they are counted"),
+      PARAMETER(power.core, 0, 1e3, "power of one rank's core, working or polling, at the base clock"),
+      PARAMETER(power.package_per_byte, 0, 1e-6, "package energy of a byte to or from DRAM"),
+      PARAMETER(power.dram_idle, 0, 1e4, "power of a socket's DRAM without traffic"),
+      PARAMETER(power.dram_per_byte, 0, 1e-6, "DRAM energy of a byte"),
+      PARAMETER(within_socket.latency, 1e-8, 1, "one-way time of an empty message within a socket"),
+      PARAMETER(within_socket.bandwidth, 1e5, 1e14, "bandwidth between two ranks of a socket"),
+      PARAMETER(between_sockets.latency, 1e-8, 1, "one-way time of an empty message between sockets"),
+      PARAMETER(between_sockets.bandwidth, 1e5, 1e14, "bandwidth between two ranks on different sockets"),
+      PARAMETER(network.latency, 1e-8, 1, "one-way time of an empty message between nodes"),
+      PARAMETER(network.bandwidth, 1e5, 1e14, "bandwidth of a node's link, each way, shared by its ranks"),
+      PARAMETER(network.bulk_latency, 1e-8, 1, "the latency that large messages tend to"),
+      PARAMETER(network.bulk_size, 1, 1e9, "the message size whose latency is halfway to that"),
+      PARAMETER(network.nodes_per_switch, 2, 1e6, "nodes on one leaf switch"),
+      PARAMETER(network.oversubscription, 1, 1e3, "a leaf switch's bandwidth to its nodes over its bandwidth upward"),
+  };
+  return all;
+}
+
+std::optional<Contradiction> find_contradiction(const Platform& platform) {
+  static const std::array<Contradiction, 10> orderings = {{
+      {"clock.base", "clock.min"},
+      {"clock.max", "clock.base"},
+      {"dense.turbo", "clock.min"},
+      {"streaming.turbo", "clock.min"},
+      {"clock.max", "dense.turbo"},
+      {"clock.max", "streaming.turbo"},
+      {"power.awake", "power.idle"},
+      {"socket.tdp", "power.awake"},
+      {"network.bulk_latency", "network.latency"},
+      {"memory.socket_bandwidth", "memory.core_bandwidth"},
+  }};
+  for (const auto& ordering : orderings) {
+    if (value_of(platform, ordering.key) < value_of(platform, ordering.lower_key)) return ordering;
+  }
+  return std::nullopt;
+}
+
+int count_values(const Platform& platform, Standing standing) {
+  return static_cast<int>(std::ranges::count_if(
+      platform.provenance, [standing](const auto& entry) { return entry.second.standing == standing; }));
+}
+
+}  // namespace joulecast

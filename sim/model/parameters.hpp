@@ -1,0 +1,51 @@
+// The one declaration of each platform parameter. Reading, writing and showing a platform all go through it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/model/platform.hpp"
+
+namespace joulecast {
+
+enum class Dimension : std::uint8_t {
+  count,
+  ratio,
+  time,
+  frequency,
+  power,
+  size,
+  bandwidth,
+  flop_rate,
+  energy_per_byte,
+  energy_per_flop,
+};
+
+struct Parameter {
+  std::string key;  // section.name, as in a platform file
+  std::string_view help;
+  Dimension dimension;
+  double min;  // SI, inclusive
+  double max;
+  std::function<double(const Platform&)> get;
+  std::function<void(Platform&, double)> set;
+};
+
+const std::vector<Parameter>& parameters();
+
+/// Two values that cannot both be right: `key` may not be below `lower_key`.
+struct Contradiction {
+  std::string key;
+  std::string lower_key;
+};
+
+std::optional<Contradiction> find_contradiction(const Platform& platform);
+
+/// How many of the platform's values have this standing.
+int count_values(const Platform& platform, Standing standing);
+
+}  // namespace joulecast

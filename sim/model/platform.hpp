@@ -1,0 +1,90 @@
+// A cluster of identical nodes. parameters.cpp gives each field's key, meaning and range.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "sim/model/units.hpp"
+#include "sim/model/work.hpp"
+
+namespace joulecast {
+
+/// How a value is known, from the strongest to the weakest.
+enum class Standing : std::uint8_t { measured, published, assumed };
+
+struct Provenance {
+  Standing standing = Standing::assumed;
+  std::string source;
+};
+
+struct Platform {
+  struct Node {
+    int sockets = 0;
+    Bytes memory;
+    double supply_factor = 0;
+    Watts rest_power;
+  };
+  struct Socket {
+    int cores = 0;
+    Watts tdp;
+    Seconds rapl_window;
+  };
+  struct Clock {
+    Hertz min;
+    Hertz base;
+    Hertz max;
+    double power_exponent = 0;
+    double bandwidth_exponent = 0;
+  };
+  struct Memory {
+    BytesPerSecond socket_bandwidth;
+    BytesPerSecond core_bandwidth;
+    Bytes core_cache;
+    Bytes shared_cache;
+  };
+  struct Arithmetic {
+    FlopsPerSecond rate;
+    Hertz turbo;
+    JoulesPerFlop energy_per_flop;
+  };
+  struct Power {
+    Watts idle;
+    Watts awake;
+    Watts core;
+    JoulesPerByte package_per_byte;
+    Watts dram_idle;
+    JoulesPerByte dram_per_byte;
+  };
+  struct Link {
+    Seconds latency;
+    BytesPerSecond bandwidth;
+  };
+  struct Network : Link {
+    Seconds bulk_latency;
+    Bytes bulk_size;
+    int nodes_per_switch = 0;
+    double oversubscription = 0;
+  };
+
+  std::string name;
+  std::string description;
+  int nodes = 0;
+  Node node;
+  Socket socket;
+  Clock clock;
+  Memory memory;
+  Arithmetic dense;
+  Arithmetic streaming;
+  Power power;
+  Link within_socket;
+  Link between_sockets;
+  Network network;
+  std::map<std::string, Provenance> provenance;  // by parameter key
+
+  [[nodiscard]] const Arithmetic& arithmetic(WorkClass work_class) const {
+    return work_class == WorkClass::dense ? dense : streaming;
+  }
+};
+
+}  // namespace joulecast

@@ -1,0 +1,62 @@
+// One simulated run: what is asked, and what is predicted.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/model/layout.hpp"
+#include "sim/model/problem.hpp"
+#include "sim/model/units.hpp"
+#include "sim/model/work.hpp"
+
+namespace joulecast {
+
+enum class Fidelity : std::uint8_t { sampled, full, execute };
+
+/// What is set on every socket of the job.
+struct Throttle {
+  std::optional<Watts> power_cap;  // none: the TDP
+  std::optional<Hertz> frequency;  // none: the turbo limit
+
+  friend auto operator<=>(const Throttle&, const Throttle&) = default;
+};
+
+struct Configuration {
+  Problem problem;
+  int ranks = 0;
+  Placement placement;
+  Throttle throttle;
+
+  friend auto operator<=>(const Configuration&, const Configuration&) = default;
+};
+
+struct SocketEnergy {
+  Joules package;
+  Joules dram;
+  Hertz mean_clock;  // zero on a socket without ranks
+};
+
+/// Time and energy of a solve, over all allocated nodes.
+struct Bill {
+  Seconds time;
+  std::vector<SocketEnergy> sockets;
+  Joules package;
+  Joules dram;
+  Joules static_part;
+  Joules wall;
+  Watts peak_power;
+
+  [[nodiscard]] Joules energy() const { return package + dram; }
+};
+
+struct Prediction {
+  Bill bill;
+  Flops useful_flops;
+  Tally tally;                     // of all ranks
+  double sampling_error = 0;       // relative; zero where every step was simulated
+  std::optional<double> residual;  // where the arithmetic was done
+};
+
+}  // namespace joulecast

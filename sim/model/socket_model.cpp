@@ -1,0 +1,38 @@
+#include "sim/model/socket_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace joulecast {
+
+OperatingPoint operating_point(const Platform& platform, Hertz clock) {
+  const double duty = std::min(1.0, clock / platform.clock.min);
+  const double ratio = std::max(clock, platform.clock.min) / platform.clock.base;
+  const double scaling = std::pow(ratio, platform.clock.power_exponent);
+  return {.clock = clock,
+          .speed = duty * ratio,
+          .bandwidth = duty * std::min(1.0, std::pow(ratio, platform.clock.bandwidth_exponent)),
+          .core_power = duty * scaling,
+          .flop_energy = scaling};
+}
+
+Load load_of(const Platform& platform, const Work& work, double miss_ratio) {
+  const auto& arithmetic = platform.arithmetic(work.work_class);
+  const Flops as_double = work.flops * (word_size(work.precision) / 8.0);
+  return {as_double / arithmetic.rate, as_double * arithmetic.energy_per_flop, work.bytes * miss_ratio};
+}
+
+Seconds time_alone(const Platform& platform, const Load& load, const OperatingPoint& point) {
+  return std::max(load.core_time / point.speed, load.dram_bytes / (platform.memory.core_bandwidth * point.bandwidth));
+}
+
+Watts polling_power(const Platform& platform, int ranks, const OperatingPoint& point) {
+  if (ranks == 0) return platform.power.idle;
+  return platform.power.awake + platform.power.core * (ranks * point.core_power);
+}
+
+Joules package_energy(const Platform& platform, const Load& load, const OperatingPoint& point) {
+  return load.arithmetic * point.flop_energy + load.dram_bytes * platform.power.package_per_byte;
+}
+
+}  // namespace joulecast

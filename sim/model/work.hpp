@@ -1,0 +1,43 @@
+// What a kernel says about a piece of arithmetic. Real runs count it; simulated runs price it.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/model/units.hpp"
+
+namespace joulecast {
+
+enum class WorkClass : std::uint8_t {
+  dense,      // matrix-matrix products, which reuse their operands
+  streaming,  // a few flops for each word that passes
+};
+
+enum class Precision : std::uint8_t { double_precision, single_precision };
+
+constexpr int word_size(Precision precision) { return precision == Precision::double_precision ? 8 : 4; }
+
+struct Work {
+  WorkClass work_class = WorkClass::streaming;
+  Precision precision = Precision::double_precision;
+  Flops flops;
+  Bytes bytes;        // read plus written, as if there were no cache
+  Bytes working_set;  // what the rank must keep in cache for those bytes to stay out of DRAM
+};
+
+/// What one rank has done.
+struct Tally {
+  Flops flops;
+  Bytes bytes;
+  long messages = 0;  // received
+  Bytes message_bytes;
+
+  Tally& operator+=(const Tally& other) {
+    flops += other.flops;
+    bytes += other.bytes;
+    messages += other.messages;
+    message_bytes += other.message_bytes;
+    return *this;
+  }
+};
+
+}  // namespace joulecast

@@ -1,0 +1,97 @@
+#include "sim/sweep/process_pool.hpp"
+
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace joulecast {
+namespace {
+
+template <class Result>
+Result checked(Result result, const char* what) {
+  if (result < 0) throw std::system_error(errno, std::generic_category(), what);
+  return result;
+}
+
+}  // namespace
+
+ProcessPool::MemoryFile::MemoryFile(std::string_view content)
+    : descriptor_(checked(memfd_create("joulecast", MFD_CLOEXEC), "cannot open a file for a worker; lower --jobs")) {
+  checked(pwrite(descriptor_, content.data(), content.size(), 0), "cannot write a worker's input");
+}
+
+ProcessPool::MemoryFile::~MemoryFile() { close(descriptor_); }
+
+std::string ProcessPool::MemoryFile::content() const {
+  std::string text(checked(lseek(descriptor_, 0, SEEK_END), "cannot read a worker's output"), '\0');
+  text.resize(checked(pread(descriptor_, text.data(), text.size(), 0), "cannot read a worker's output"));
+  return text;
+}
+
+ProcessPool::ProcessPool() {
+  std::signal(SIGCHLD, SIG_DFL);  // if it were inherited as ignored, no child could be waited for
+  sigemptyset(&awaited_);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) sigaddset(&awaited_, signal);
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&awaited_, SIGHUP);  // nohup
+  sigprocmask(SIG_BLOCK, &awaited_, &earlier_mask_);
+}
+
+ProcessPool::~ProcessPool() {
+  for (const Child& child : children_) kill(child.pid, SIGKILL);
+  for (const Child& child : children_) waitpid(child.pid, nullptr, 0);
+  sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
+}
+
+void ProcessPool::start(std::size_t id, std::vector<std::string> command, std::string_view input) {
+  std::vector<char*> arguments(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  const MemoryFile input_file(input);
+  std::list<Child> fresh(1);
+  Child& child = fresh.front();
+  child.id = id;
+  const pid_t parent = getpid();
+  child.pid = checked(fork(), "cannot start a worker; lower --jobs");
+  if (child.pid != 0) {
+    children_.splice(children_.end(), fresh);
+    return;
+  }
+  // The child keeps SIGINT blocked: Ctrl-C reaches it too, and only its parent should act on that.
+  sigset_t mask = earlier_mask_;
+  sigaddset(&mask, SIGINT);
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  dup2(input_file.descriptor(), STDIN_FILENO);
+  dup2(child.output.descriptor(), STDOUT_FILENO);
+  dup2(child.errors.descriptor(), STDERR_FILENO);
+  if (getppid() == parent) execv(arguments.front(), arguments.data());
+  std::perror("joulecast: cannot run joulecast-worker");
+  _exit(EXIT_FAILURE);
+}
+
+std::vector<ProcessPool::Exit> ProcessPool::wait(std::chrono::milliseconds patience) {
+  const timespec timeout{patience.count() / 1000, patience.count() % 1000 * 1'000'000};
+  if (const int signal = sigtimedwait(&awaited_, nullptr, &timeout); signal > 0 && signal != SIGCHLD) {
+    interruption_ = signal;
+  }
+  std::vector<Exit> ended;
+  children_.remove_if([&](const Child& child) {
+    int status = 0;
+    if (waitpid(child.pid, &status, WNOHANG) != child.pid) return false;
+    ended.push_back({child.id, WEXITSTATUS(status), WIFSIGNALED(status) ? WTERMSIG(status) : 0, child.output.content(),
+                     child.errors.content()});
+    return true;
+  });
+  return ended;
+}
+
+}  // namespace joulecast

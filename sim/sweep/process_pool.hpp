@@ -1,0 +1,71 @@
+// Child processes that cannot outlive their parent, and whose input and output touch no disk.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstddef>
+#include <list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace joulecast {
+
+class ProcessPool {
+ public:
+  struct Exit {
+    std::size_t id;
+    int status;  // where `signal` is 0
+    int signal;
+    std::string output;
+    std::string errors;
+  };
+
+  /// Holds back SIGINT, SIGTERM and SIGHUP while it exists; interruption() tells of them.
+  ProcessPool();
+  ProcessPool(const ProcessPool&) = delete;
+  ProcessPool& operator=(const ProcessPool&) = delete;
+  /// Kills the children that are left.
+  ~ProcessPool();
+
+  void start(std::size_t id, std::vector<std::string> command, std::string_view input);
+  [[nodiscard]] std::size_t running() const { return children_.size(); }
+
+  /// Returns the children that have ended; none after `patience`, or on an interruption.
+  std::vector<Exit> wait(std::chrono::milliseconds patience);
+
+  /// The signal that asked this process to stop, or 0.
+  [[nodiscard]] int interruption() const { return interruption_; }
+
+ private:
+  /// A file that exists in memory only.
+  class MemoryFile {
+   public:
+    explicit MemoryFile(std::string_view content = {});
+    MemoryFile(const MemoryFile&) = delete;
+    MemoryFile& operator=(const MemoryFile&) = delete;
+    ~MemoryFile();
+
+    [[nodiscard]] int descriptor() const { return descriptor_; }
+    [[nodiscard]] std::string content() const;
+
+   private:
+    int descriptor_;
+  };
+
+  struct Child {
+    std::size_t id = 0;
+    pid_t pid = 0;
+    MemoryFile output;
+    MemoryFile errors;
+  };
+
+  sigset_t awaited_{};
+  sigset_t earlier_mask_{};
+  std::list<Child> children_;
+  int interruption_ = 0;
+};
+
+}  // namespace joulecast

@@ -1,0 +1,152 @@
+#include "sim/sweep/results.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "kernels/kernel_list.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/feasibility.hpp"
+#include "sim/model/ledger.hpp"
+#include "sim/model/parameters.hpp"
+
+namespace joulecast {
+namespace {
+
+template <class Quantity>
+Cell cell_of(const std::optional<Quantity>& quantity, double unit) {
+  return quantity ? Cell(quantity->value / unit) : Cell();
+}
+
+Record configuration_record(const Result& result) {
+  const Configuration& run = result.asked.configuration;
+  const Problem& problem = run.problem;
+  return {{"kernel", problem.kernel},
+          {"precision", to_text(problem.precision)},
+          {"n", long{problem.n}},
+          {"block", kernel_named(problem.kernel).has_block ? Cell(long{problem.block}) : Cell()},
+          {"grid", to_text(problem.grid)},
+          {"ranks", long{run.ranks}},
+          {"nodes", long{nodes_needed(run.ranks, run.placement)}},
+          {"placement", to_text(run.placement)},
+          {"power_cap_w", cell_of(run.throttle.power_cap, 1)},
+          {"frequency_ghz", cell_of(run.throttle.frequency, 1e9)}};
+}
+
+Record part_record(const Result& result, const Record& fields) {
+  Record record = configuration_record(result);
+  record.push_back({"platform", result.asked.platform->name});
+  record.insert(record.end(), fields.begin(), fields.end());
+  return record;
+}
+
+Record node_record(const Result& result, int node, int ranks, const SocketEnergy& energy, Joules wall) {
+  return part_record(result, {{"node", long{node}},
+                              {"node_ranks", long{ranks}},
+                              {"energy_j", (energy.package + energy.dram).value},
+                              {"package_j", energy.package.value},
+                              {"dram_j", energy.dram.value},
+                              {"wall_j", wall.value}});
+}
+
+Record socket_record(const Result& result, int node, int socket, int ranks, const SocketEnergy& energy) {
+  return part_record(result, {{"node", long{node}},
+                              {"socket", long{socket}},
+                              {"socket_ranks", long{ranks}},
+                              {"energy_j", (energy.package + energy.dram).value},
+                              {"package_j", energy.package.value},
+                              {"dram_j", energy.dram.value},
+                              {"mean_clock_ghz", ranks > 0 ? Cell(energy.mean_clock.value / 1e9) : Cell()}});
+}
+
+Standing weakest_standing(const Platform& platform) {
+  if (count_values(platform, Standing::assumed) > 0) return Standing::assumed;
+  return count_values(platform, Standing::published) > 0 ? Standing::published : Standing::measured;
+}
+
+}  // namespace
+
+void mark_pareto_front(std::vector<Result>& results) {
+  using Point = std::pair<Seconds, Joules>;
+  std::map<std::tuple<Task, Precision, int>, std::multimap<Point, Result*>> problems;
+  for (Result& result : results) {
+    if (!result.prediction) continue;
+    const Problem& problem = result.asked.configuration.problem;
+    problems[{kernel_named(problem.kernel).task, problem.precision, problem.n}].emplace(
+        Point(result.prediction->bill.time, result.prediction->bill.wall), &result);
+  }
+  for (const auto& [problem, fastest_first] : problems) {
+    Point last_on_front = fastest_first.begin()->first;
+    for (const auto& [point, result] : fastest_first) {
+      if (point.second < last_on_front.second) last_on_front = point;
+      result->pareto = point == last_on_front;
+    }
+  }
+}
+
+Record result_record(const Result& result) {
+  const Prediction prediction = result.prediction.value_or(Prediction());
+  const Bill& bill = prediction.bill;
+  const auto figure = [&](double value) { return result.prediction ? Cell(value) : Cell(); };
+  Record record = configuration_record(result);
+  record.insert(record.end(), {{"status", result.status},
+                               {"time_s", figure(bill.time.value)},
+                               {"energy_j", figure(bill.energy().value)},
+                               {"package_j", figure(bill.package.value)},
+                               {"dram_j", figure(bill.dram.value)},
+                               {"gpu_j", figure(0)},  // platforms have no GPUs
+                               {"static_j", figure(bill.static_part.value)},
+                               {"dynamic_j", figure((bill.energy() - bill.static_part).value)},
+                               {"wall_j", figure(bill.wall.value)},
+                               {"mean_power_w", figure((bill.energy() / bill.time).value)},
+                               {"peak_power_w", figure(bill.peak_power.value)},
+                               {"gflops", figure((prediction.useful_flops / bill.time).value / 1e9)},
+                               {"gflops_per_w", figure((prediction.useful_flops / bill.energy()).value / 1e9)},
+                               {"sampling_error", figure(prediction.sampling_error)},
+                               {"pareto", result.pareto ? Cell(*result.pareto ? 1L : 0L) : Cell()},
+                               {"platform", result.asked.platform->name},
+                               {"standing", to_text(weakest_standing(*result.asked.platform))},
+                               {"fidelity", to_text(result.fidelity)},
+                               {"flops", figure(prediction.tally.flops.value)},
+                               {"bytes", figure(prediction.tally.bytes.value)},
+                               {"residual", prediction.residual ? Cell(*prediction.residual) : Cell()}});
+  return record;
+}
+
+std::vector<Record> node_records(const Result& result) {
+  if (!result.prediction) return {};
+  const Bill& bill = result.prediction->bill;
+  const Layout layout(result.asked.configuration.ranks, result.asked.configuration.placement);
+  std::vector<Record> records;
+  for (int node = 0; node < layout.nodes(); ++node) {
+    SocketEnergy sum;
+    int ranks = 0;
+    for (int socket = node * layout.sockets_per_node(); socket < (node + 1) * layout.sockets_per_node(); ++socket) {
+      sum.package += bill.sockets[socket].package;
+      sum.dram += bill.sockets[socket].dram;
+      ranks += layout.ranks_on(socket);
+    }
+    const Joules wall = wall_energy(*result.asked.platform, sum.package + sum.dram, bill.time, 1);
+    records.push_back(node_record(result, node, ranks, sum, wall));
+  }
+  return records;
+}
+
+std::vector<Record> socket_records(const Result& result) {
+  if (!result.prediction) return {};
+  const Layout layout(result.asked.configuration.ranks, result.asked.configuration.placement);
+  std::vector<Record> records;
+  records.reserve(layout.sockets());
+  for (int socket = 0; socket < layout.sockets(); ++socket) {
+    records.push_back(socket_record(result, socket / layout.sockets_per_node(), socket % layout.sockets_per_node(),
+                                    layout.ranks_on(socket), result.prediction->bill.sockets[socket]));
+  }
+  return records;
+}
+
+Record node_columns(const Result& result) { return node_record(result, 0, 0, {}, {}); }
+
+Record socket_columns(const Result& result) { return socket_record(result, 0, 0, 0, {}); }
+
+}  // namespace joulecast

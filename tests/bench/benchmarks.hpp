@@ -1,0 +1,18 @@
+// The benchmarks behind docs/performance.md. Each prints its own report.
+#pragma once
+
+namespace joulecast::testing {
+
+/// The paper's 72 runs and the quickstart, against plain SMPI.
+void bench_campaign();
+
+/// `sampled` against `full`, on `count` random configurations from `first_seed` on.
+void bench_accuracy(unsigned first_seed, unsigned count);
+
+/// The same on configurations of the campaign itself.
+void bench_campaign_accuracy();
+
+/// The native kernels against what this machine can do.
+void bench_native();
+
+}  // namespace joulecast::testing

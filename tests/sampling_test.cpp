@@ -1,0 +1,44 @@
+// `sampled` against `full`, on configurations small enough for a test. scripts/bench tries more and larger ones.
+#include <algorithm>
+#include <boost/test/unit_test.hpp>
+#include <cmath>
+
+#include "tests/support/programs.hpp"
+#include "tests/support/random_configuration.hpp"
+
+namespace joulecast::testing {
+
+BOOST_FIXTURE_TEST_SUITE(sampling_test, Sandbox)
+
+BOOST_AUTO_TEST_CASE(sampled_agrees_with_full_and_knows_its_error) {
+  constexpr unsigned count = 36;
+  std::vector<double> errors;
+  unsigned covered = 0;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    const std::string scenario = random_scenario(seed, 300'000);
+    const Json sampled = simulate(scenario)[0];
+    const Json full = simulate(scenario, "full")[0];
+    double error = 0;
+    for (const char* column : {"time_s", "energy_j"}) {
+      error = std::max(error, std::abs(sampled[column].get<double>() / full[column].get<double>() - 1));
+    }
+    BOOST_TEST(error <= 0.04, scenario << "is off by " << error);
+    BOOST_TEST(full["sampling_error"] == 0);
+    covered += error <= sampled["sampling_error"].get<double>() ? 1 : 0;
+    errors.push_back(error);
+  }
+  std::ranges::sort(errors);
+  BOOST_TEST(errors[count / 2] <= 0.015);
+  BOOST_TEST(covered >= count * 85 / 100);
+}
+
+BOOST_AUTO_TEST_CASE(a_short_run_is_simulated_whole) {
+  const std::string scenario = "kernel: pdgesv\nn: 200\nranks: 6\n";
+  const Json sampled = simulate(scenario)[0];
+  BOOST_TEST(sampled["energy_j"] == simulate(scenario, "full")[0]["energy_j"]);
+  BOOST_TEST(sampled["sampling_error"] == 0);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace joulecast::testing

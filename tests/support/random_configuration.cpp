@@ -1,0 +1,39 @@
+#include "tests/support/random_configuration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+namespace joulecast::testing {
+
+std::string random_scenario(unsigned seed, double most_messages) {
+  std::mt19937 engine(seed);
+  const auto uniform = [&] { return static_cast<double>(engine()) / 0x1p32; };
+  const auto log_uniform = [&](double low, double high) { return std::round(low * std::pow(high / low, uniform())); };
+  const auto one_of = [&](const auto& choices) { return choices[engine() % choices.size()]; };
+
+  const std::string kernel = std::array{"ime", "pdgesv", "pdgemm"}[seed % 3];
+  std::string text;
+  while (text.empty()) {
+    const double ranks = kernel == "ime" || uniform() < 0.5 ? std::pow(log_uniform(2, 24), 2) : log_uniform(2, 600);
+    const double n = log_uniform(600, 40'000);
+    const double block = one_of(std::array{16, 32, 48, 64, 64, 64, 100, 128, 256});
+    double messages = 2.5 * ranks * n;
+    if (kernel == "pdgesv") messages = n * (9 * std::sqrt(ranks) + 5 * ranks / block);
+    if (kernel == "pdgemm") messages = 3 * ranks * n / std::min(block, 32.0);
+    if (messages < 40'000 || messages > most_messages || 24 * n * n / ranks > 3e9) continue;
+    text = fmt::format("kernel: {}\nn: {}\nranks: {}\nblock: {}\n", kernel, n, ranks, block);
+  }
+  const auto first_socket = 1 + engine() % 24;
+  const std::string uneven = fmt::format("{}+{}", first_socket, engine() % 25);
+  text += "placement: " + one_of(std::array<std::string, 5>{"24+24", "24+24", "24+0", "12+12", uneven}) + "\n";
+  if (uniform() < 0.25) text += "precision: single\n";
+  if (uniform() < 0.25) text += fmt::format("power_cap: {} W\n", 65 + engine() % 60);
+  if (uniform() < 0.1) text += "frequency: 1.6 GHz\n";
+  return text;
+}
+
+}  // namespace joulecast::testing
