@@ -34,8 +34,8 @@ BOOST_AUTO_TEST_CASE(a_rank_that_waits_draws_power) {
 }
 
 BOOST_AUTO_TEST_CASE(two_sockets_stream_twice_as_fast_as_one) {
-  // At this flop rate, a product asks for far more bytes than a socket can deliver.
-  write("fast.yaml", "base: paper.yaml\ndense: {rate: 1000 Gflop/s}\n");
+  // At this flop rate and core bandwidth, one rank of a product can keep its socket's memory busy.
+  write("fast.yaml", "base: paper.yaml\ndense: {rate: 1000 Gflop/s}\nmemory: {core_bandwidth: 20 GB/s}\n");
   const Json rows = simulate("platform: fast.yaml\nkernel: pdgemm\nn: 4096\nranks: 4\nplacement: [4+0, 2+2]\n", "full");
   BOOST_TEST(number(rows[0], "bytes") / number(rows[0], "time_s") == 20e9, tolerance(0.01));
   BOOST_TEST(number(rows[1], "bytes") / number(rows[1], "time_s") == 40e9, tolerance(0.01));
@@ -69,11 +69,18 @@ BOOST_AUTO_TEST_CASE(a_message_costs_the_latency_and_bandwidth_of_its_link) {
 }
 
 BOOST_AUTO_TEST_CASE(an_oversubscribed_switch_slows_traffic_between_leaves) {
-  const std::string slow = "base: paper.yaml\nnetwork: {bandwidth: 100 MB/s, nodes_per_switch: 4, oversubscription: ";
+  // A grid row fills a leaf. Each of 32 steps sends 512 x 32 doubles along both rows, then along both columns, whose
+  // two messages share the uplink.
+  const std::string slow =
+      "base: paper.yaml\ndense: {rate: 1000 Tflop/s}\nmemory: {shared_cache: 1 GB}\n"
+      "network: {bandwidth: 1 MB/s, nodes_per_switch: 2, oversubscription: ";
   write("full.yaml", slow + "1}\n");
-  write("thin.yaml", slow + "4}\n");
-  const Json rows = simulate("platform: [full.yaml, thin.yaml]\nkernel: pdgemm\nn: 512\nranks: 16\nplacement: 1+0\n", "full");
-  BOOST_TEST(number(rows[1], "time_s") > 1.5 * number(rows[0], "time_s"));
+  write("thin.yaml", slow + "2}\n");
+  const Json rows = simulate(
+      "platform: [full.yaml, thin.yaml]\nkernel: pdgemm\nn: 1024\nblock: 512\nranks: 4\nplacement: 1+0\n", "full");
+  const double message = (512 * 32 * 8 + 16) / 1e6;
+  BOOST_TEST(number(rows[0], "time_s") == 32 * 2 * message, tolerance(1e-4));
+  BOOST_TEST(number(rows[1], "time_s") == 32 * 3 * message, tolerance(1e-4));
 }
 
 BOOST_AUTO_TEST_CASE(parts_sum_to_the_total) {
