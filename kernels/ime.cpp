@@ -29,8 +29,9 @@
 namespace joulecast {
 namespace {
 
-// In the tail only the first grid row is still at work, and a level costs less and less.
-enum PhaseName : std::uint8_t { start_phase, level_phase, tail_phase, gather_phase };
+// The levels of the second grid row cost far less than those before, because the first alone has a whole block to
+// update. In the tail only the first is still at work, and a level costs less and less.
+enum PhaseName : std::uint8_t { start_phase, level_phase, second_row_phase, tail_phase, gather_phase };
 enum Tag : std::uint8_t { row_tag, column_tag, h_tag, b_tag, x_tag };
 
 /// The indices that one grid row or column holds. Sizes differ by one at most.
@@ -49,6 +50,9 @@ struct Range {
     return all;
   }
 };
+
+/// The levels whose pivot row lies in the first `rows` of `side` grid rows.
+int levels_in_rows(int n, int side, int rows) { return static_cast<int>(long{n} * std::min(rows, side) / side); }
 
 template <class Real>
 class ImeRank : public Steps, public Solver {
@@ -77,11 +81,20 @@ class ImeRank : public Steps, public Solver {
   }
 
   void step(int phase, long index) override {
-    if (phase == start_phase) start();
-    if (phase == level_phase) level(n_ - 1 - static_cast<int>(index));
-    if (phase == tail_phase) level(n_ / grid_row_.size - 1 - static_cast<int>(index));
-    if (phase == gather_phase) gather();
+    if (phase == start_phase) {
+      start();
+    } else if (phase == gather_phase) {
+      gather();
+    } else {
+      level(level_of(phase, index));
+    }
     messenger_.finish_sends();
+  }
+
+  /// A level of the grid row before. Grid columns that start in step can stay so, and then meet on every link; in a
+  /// run, each change of the root has staggered them.
+  void warm_up(int phase, long index) override {
+    level(std::min(n_ - 1, level_of(phase, index) + levels_in_rows(n_, grid_row_.size, 1)));
   }
 
   void solve() override {
@@ -108,6 +121,10 @@ class ImeRank : public Steps, public Solver {
     Tag tag;
   };
 
+  [[nodiscard]] int level_of(int phase, long index) const {
+    const int rows_left = phase == level_phase ? grid_row_.size : gather_phase - phase;
+    return levels_in_rows(n_, grid_row_.size, rows_left) - 1 - static_cast<int>(index);
+  }
   [[nodiscard]] bool on_diagonal() const { return grid_row_.me == grid_column_.me; }
   [[nodiscard]] bool holds_b() const { return grid_column_.me == 0; }
   [[nodiscard]] int owner(int index) const { return static_cast<int>((long{grid_row_.size} * (index + 1) - 1) / n_); }
@@ -283,11 +300,12 @@ class Ime : public Kernel {
  private:
   static Facts facts_of(const Problem& problem) {
     const double side = std::ceil(1.0 * problem.n / problem.grid.rows);
-    const int tail = problem.n / problem.grid.rows;
+    const int tail = levels_in_rows(problem.n, problem.grid.rows, 1);
+    const int last_two = levels_in_rows(problem.n, problem.grid.rows, 2);
     return {.main_class = WorkClass::streaming,
             .useful_flops = dense_solve_flops(problem.n),
             .memory_per_rank = Bytes(side * (side + 6) * word_size(problem.precision)),
-            .phases = {{1}, {problem.n - tail, true}, {tail, true}, {1}}};
+            .phases = {{1}, {problem.n - last_two, trees_settle}, {last_two - tail, trees_settle}, {tail, trees_settle}, {1}}};
   }
 
   Problem problem_;

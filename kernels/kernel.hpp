@@ -30,8 +30,11 @@ class Steps {
   virtual ~Steps() = default;
   virtual void step(int phase, long index) = 0;
 
-  /// Enough of a step to leave the ranks as far apart in time as all of it would.
+  /// Stands in for a step at the start of a window, and only has to leave the ranks as far apart in time as the run
+  /// up to there would.
   virtual void warm_up(int phase, long index) { step(phase, index); }
+
+  void step_or_warm_up(int phase, long index, bool stand_in) { stand_in ? warm_up(phase, index) : step(phase, index); }
 };
 
 struct Verdict {
@@ -50,10 +53,19 @@ class Solver {
   virtual Verdict check() = 0;
 };
 
+/// Values of Phase::settling. In a ring, a lag spreads by one rank a step.
+inline constexpr int trees_settle = 4;
+inline constexpr int rings_settle = 12;
+
 /// Consecutive steps of one kind.
 struct Phase {
   long steps;
-  bool pipelined = false;  // ranks may be several steps apart, so that one step does not forget the last but one
+  // Ranks may be several steps apart. From a common start they then need so many times that depth to settle. Zero
+  // where each step forgets all but the one before.
+  int settling = 0;
+  int period = 1;  // after so many steps, the same ranks play the same parts again
+
+  [[nodiscard]] bool pipelined() const { return settling > 0; }
 };
 
 /// What all ranks know about a problem.

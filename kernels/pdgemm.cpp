@@ -116,7 +116,7 @@ class Pdgemm : public ScalapackKernel {
       : ScalapackKernel(problem, {.main_class = WorkClass::dense,
                                   .useful_flops = Flops(2.0 * problem.n * problem.n * problem.n),
                                   .memory_per_rank = memory_for(problem, 3),
-                                  .phases = {{(problem.n - 1) / step_width(problem) + 1, true}}}),
+                                  .phases = {{(problem.n - 1) / step_width(problem) + 1, rings_settle}}}),
         groups_(groups_of(problem)) {}
 
   [[nodiscard]] std::unique_ptr<Steps> steps(Seam& seam, Messenger& messenger) const override {

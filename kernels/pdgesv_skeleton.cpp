@@ -13,6 +13,9 @@ namespace {
 
 enum PhaseName : std::uint8_t { factor_phase, reorder_phase, forward_phase, backward_phase };
 
+/// In a wide grid, the next panels are factored while one is still on its way round the grid rows.
+bool is_wide(Grid grid) { return grid.rows == 1 || grid.columns > 3 * grid.rows; }
+
 /// Indices from `first` to before `end`.
 struct Span {
   int first;
@@ -40,7 +43,7 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
   }
 
   void warm_up(int phase, long index) override {
-    if (phase != factor_phase) {
+    if (phase != factor_phase || is_wide({rows.parts, columns.parts})) {
       step(phase, index);
       return;
     }
@@ -231,8 +234,11 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
 
 std::vector<Phase> pdgesv_phases(const Problem& problem) {
   const long blocks = (problem.n - 1) / problem.block + 1;
-  // The search for pivots holds a grid column together from step to step, unless it is a single rank.
-  return {{blocks, problem.grid.rows == 1}, {blocks}, {blocks, true}, {blocks, true}};
+  const int period = problem.grid.rows;
+  return {{blocks, is_wide(problem.grid) ? trees_settle : 0, period},
+          {blocks, 0, period},
+          {blocks, trees_settle},
+          {blocks, trees_settle}};
 }
 
 std::unique_ptr<Steps> make_pdgesv_skeleton(const Problem& problem, Seam& seam, Messenger& messenger) {

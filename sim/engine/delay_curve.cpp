@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 namespace joulecast {
 namespace {
 
-// Before samples show otherwise, delays are taken to scatter by this share. It weighs as much as one sample, and keeps
-// a few that happen to lie on a line from ending the search.
-constexpr double assumed_scatter = 0.05;
+double kn(const char* name, double fallback) { const char* v = getenv(name); return v ? atof(v) : fallback; }
+// A few samples that happen to lie on a line must not end the search. So the scatter that they show is pooled with an
+// assumed one, which weighs as much as so many samples: a share of the delay, and of the lead-in, by which the ends of a
+// window are uncertain.
+const double assumed_samples = kn("PW", 3);
+const double delay_scatter = kn("PS", 0.08);
+const double lead_in_scatter = kn("PL", 0.2);
 
 double square(double x) { return x * x; }
 
@@ -31,6 +36,8 @@ void DelayCurve::add(const Sample& sample) {
   slope_ = spread > 0 ? covariance / spread : Seconds();
 }
 
+void DelayCurve::set_ends(Seconds first, Seconds last) { ends_ = first + last; }
+
 Seconds DelayCurve::at(double position) const {
   if (samples_.empty()) return {};
   const auto next = std::ranges::upper_bound(samples_, position, {}, &Sample::centre);
@@ -40,6 +47,7 @@ Seconds DelayCurve::at(double position) const {
 }
 
 Seconds DelayCurve::lead_in() const {
+  if (ends_) return *ends_ - at(0.5) - at(static_cast<double>(steps_) - 0.5);
   Seconds mean;
   for (const Sample& sample : samples_) mean += sample.lead_in / static_cast<double>(samples_.size());
   return mean;
@@ -59,24 +67,32 @@ std::vector<double> DelayCurve::variances() const {
     } else {
       variances[i] = square((sample.delay - on_line(samples_[i - 1], samples_[i + 1], sample.centre())).value) / 1.5;
     }
-    pooled += (variances[i] + square(assumed_scatter * sample.delay.value) / static_cast<double>(count)) /
-              static_cast<double>(count);
+    const double assumed = square(delay_scatter * sample.delay.value) +
+                           square(lead_in_scatter * sample.lead_in.value / static_cast<double>(sample.steps));
+    pooled += variances[i] + assumed * assumed_samples / static_cast<double>(count);
   }
+  // Three deviations share two degrees of freedom with the lines that they are taken from.
+  pooled /= std::max(1.0, static_cast<double>(count) - 1) + assumed_samples;
   // One deviation says little by itself.
-  for (double& variance : variances) variance = (variance + pooled) / 2;
+  const double own = std::min(0.5, static_cast<double>(count) / kn("OWN", 24));
+  for (double& variance : variances) variance = own * variance + (1 - own) * pooled;
   return variances;
 }
 
 std::vector<DelayCurve::Gap> DelayCurve::gaps() const {
   const std::vector<double> variance = variances();
+  const long margin = ends_ ? 1 : 0;
   std::vector<Gap> gaps;
   for (std::size_t i = 0; i <= samples_.size() && !samples_.empty(); ++i) {
     const bool at_end = i == 0 || i == samples_.size();
-    const long first = i == 0 ? 0 : samples_[i - 1].first + samples_[i - 1].steps;
-    const long steps = (i == samples_.size() ? steps_ : samples_[i].first) - first;
+    const long first = i == 0 ? margin : samples_[i - 1].first + samples_[i - 1].steps;
+    const long steps = (i == samples_.size() ? steps_ - margin : samples_[i].first) - first;
     const double mean = (variance[i == 0 ? 0 : i - 1] + variance[std::min(i, samples_.size() - 1)]) / 2;
-    // A gap at an end has a sample on one side only.
-    gaps.push_back({first, steps, Seconds(static_cast<double>(steps) * std::sqrt(at_end ? 2 * mean : mean))});
+    // The error of the samples, carried over the gap, and the gap's own scatter, which matters where it is short. A gap
+    // at an end has a sample on one side only.
+    const auto length = static_cast<double>(steps);
+    const auto window = static_cast<double>(samples_[i == 0 ? 0 : i - 1].steps);
+    gaps.push_back({first, steps, Seconds(std::sqrt(mean * length * ((at_end ? 2 : 1) * length + window)))});
   }
   return gaps;
 }

@@ -33,10 +33,14 @@ class DelayCurve {
   /// Samples may not overlap.
   void add(const Sample& sample);
 
+  /// Gives the delays of the phase's first and last step, which say nothing about their neighbours. No sample may
+  /// cover them.
+  void set_ends(Seconds first, Seconds last);
+
   /// Step s lies from s to s + 1. Zero while there is no sample.
   [[nodiscard]] Seconds at(double position) const;
 
-  /// The time that the phase's pipeline takes to fill and drain, paid once.
+  /// What is paid once: the time that a pipeline takes to fill and drain, or by which the two ends leave the curve.
   [[nodiscard]] Seconds lead_in() const;
 
   /// Of the sum over all steps. It is judged by how far each sample lies from the line through its neighbours, which
@@ -51,6 +55,7 @@ class DelayCurve {
   [[nodiscard]] std::vector<double> variances() const;
 
   long steps_;
+  std::optional<Seconds> ends_;  // the sum of the two
   std::vector<Sample> samples_;  // in order
   Seconds slope_;                // per step, of the least-squares line; it carries the curve to the ends
 };

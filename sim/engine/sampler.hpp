@@ -17,7 +17,7 @@ struct Window {
   int phase;
   long first;
   long steps;
-  bool warms_up;  // the first step need only leave the ranks as all of it would
+  long stand_ins;  // so many of the first steps are Steps::warm_up()
   std::vector<OperatingPoint> points;  // by socket
 };
 

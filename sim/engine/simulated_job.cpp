@@ -100,7 +100,7 @@ bool SimulatedJob::run_sampled(int rank, SimulatedRank& machine) {
 void SimulatedJob::run_window(SimulatedRank& machine, Steps& steps) {
   const Seconds start = simulated_now();
   for (long step = 0; step < window_->steps; ++step) {
-    (steps.*(step == 0 && window_->warms_up ? &Steps::warm_up : &Steps::step))(window_->phase, window_->first + step);
+    steps.step_or_warm_up(window_->phase, window_->first + step, step < window_->stand_ins);
     machine.flush();
     step_ends_[step] = std::max(step_ends_[step], simulated_now() - start);
   }

@@ -62,8 +62,8 @@ class DryRun::Rank : public Seam {
   Rank(const Kernel& kernel, int rank, std::vector<Stated>& stated)
       : Seam(false), stated_(stated), messenger_(rank, tally()), steps_(kernel.steps(*this, messenger_)) {}
 
-  Tally step(int phase, long index) {
-    steps_->step(phase, index);
+  Tally step(int phase, long index, bool stand_in) {
+    steps_->step_or_warm_up(phase, index, stand_in);
     return std::exchange(tally(), {});
   }
 
@@ -82,10 +82,10 @@ DryRun::DryRun(const Kernel& kernel, const Platform& platform, const Layout& lay
 
 DryRun::~DryRun() = default;
 
-StepLoad DryRun::step(int phase, long index) {
+StepLoad DryRun::step(int phase, long index, bool stand_in) {
   StepLoad load(platform_, layout_);
   stated_.clear();
-  for (const auto& rank : ranks_) load.tally += rank->step(phase, index);
+  for (const auto& rank : ranks_) load.tally += rank->step(phase, index, stand_in);
   // A piece of work costs SimGrid about half of a message, and asking a rank that has nothing to do a hundredth.
   load.events = static_cast<double>(load.tally.messages) + 0.5 * static_cast<double>(stated_.size()) + 0.01 * layout_.ranks();
   // The first pass leaves the caches as the step before would have.

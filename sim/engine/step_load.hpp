@@ -52,7 +52,8 @@ class DryRun {
   DryRun& operator=(const DryRun&) = delete;
   ~DryRun();
 
-  StepLoad step(int phase, long index);
+  /// With `stand_in`, of Steps::warm_up().
+  StepLoad step(int phase, long index, bool stand_in = false);
 
  private:
   class Rank;

@@ -21,12 +21,15 @@ Watts most_power(const Platform& platform, int ranks, const OperatingPoint& poin
 
 }  // namespace
 
+Hertz top_clock(const Platform& platform, const Throttle& throttle, WorkClass main_class) {
+  return std::min(platform.arithmetic(main_class).turbo, throttle.frequency.value_or(platform.clock.max));
+}
+
 Governor::Governor(const Platform& platform, const Throttle& throttle, WorkClass main_class, int ranks)
     : platform_(platform),
       ranks_(ranks),
       cap_(throttle.power_cap.value_or(platform.socket.tdp)),
-      top_(operating_point(
-          platform, std::min(platform.arithmetic(main_class).turbo, throttle.frequency.value_or(platform.clock.max)))),
+      top_(operating_point(platform, top_clock(platform, throttle, main_class))),
       point_(top_),
       can_bind_(ranks > 0 && most_power(platform, ranks, top_) > cap_) {
   // A job starts with its ranks polling.

@@ -12,6 +12,9 @@
 
 namespace joulecast {
 
+/// The clock of a socket whose cap does not bind, under a kernel that mostly does work of `main_class`.
+Hertz top_clock(const Platform& platform, const Throttle& throttle, WorkClass main_class);
+
 class Governor {
  public:
   /// For a socket with `ranks` ranks of a kernel that mostly does work of `main_class`. Keeps a reference to `platform`.
