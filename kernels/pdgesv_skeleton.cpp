@@ -42,12 +42,16 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
     finish_sends();
   }
 
+  /// A turn without its panel, which holds all columns up alike.
   void warm_up(int phase, long index) override {
     if (phase != factor_phase || is_wide({rows.parts, columns.parts})) {
       step(phase, index);
       return;
     }
-    update(block_of(static_cast<int>(index) * rows.block));
+    const Span block = block_of(static_cast<int>(index) * rows.block);
+    broadcast(grid_row, columns.owner(block.first), integers(block.size()), Topology::split_ring);
+    swap_rows_evenly(block, columns.count_below(block.first) + columns.count(block.end, n));
+    update(block);
     finish_sends();
   }
 
@@ -61,8 +65,10 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
       repeat(block.size(), rows.holds(block.first), [&](int column) { eliminate(block.first + column, block); });
     }
     broadcast(grid_row, panel_column, integers(block.size()), Topology::split_ring);
-    swap_rows(block, columns.count_below(block.first));
-    swap_rows(block, columns.count(block.end, n));
+    const int left = columns.count_below(block.first);
+    const int right = columns.count(block.end, n);
+    swap_rows(block, left > 0 ? left : right);
+    if (left > 0) swap_rows_evenly(block, right);  // the first round has left each partner waiting
     if (block.end < n) update(block);
   }
 
@@ -116,14 +122,19 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
     exchange(grid_column, one + other - rows.me, words(width));
   }
 
+  void swap_with_pivot(int j, Span block, int width) {
+    if (const int pivot = scripted_pivot(j, n); pivot != j) swap(rows.owner(block.first), rows.owner(pivot), width);
+  }
+
   /// PxLASWP: a block's interchanges, one after another.
   void swap_rows(Span block, int width) {
+    for (int j = block.first; j < block.end && width > 0; ++j) swap_with_pivot(j, block, width);
+  }
+
+  /// The same where no partner can be late, so that the top row sets an even pace.
+  void swap_rows_evenly(Span block, int width) {
     if (width == 0) return;
-    const int top = rows.owner(block.first);
-    for (int j = block.first; j < block.end; ++j) {
-      const int pivot = scripted_pivot(j, n);
-      if (pivot != j) swap(top, rows.owner(pivot), width);
-    }
+    repeat(block.size(), rows.holds(block.first), [&](int row) { swap_with_pivot(block.first + row, block, width); });
   }
 
   /// PxTRSM's estimate of which is cheaper to send: a triangle of one block, or the columns that it solves for.

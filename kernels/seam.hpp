@@ -34,9 +34,9 @@ class Seam {
     if (computes_) arithmetic();
   }
 
-  /// Calls `turn` with 0 to count - 1. The ranks that take part must wait for each other in every turn, exactly one of
-  /// them `leads`, and the cost of a turn must follow a line. A sampled run may then simulate a few turns, and let the
-  /// time of the others pass.
+  /// Calls `turn` with 0 to count - 1. Exactly one of the ranks that take part `leads`: from the second turn on it sets
+  /// a pace that follows a line, and the others cannot get far without it. A sampled run may then simulate a few turns,
+  /// and let the time of the others pass.
   virtual void repeat(int count, [[maybe_unused]] bool leads, const std::function<void(int)>& turn) {
     for (int index = 0; index < count; ++index) turn(index);
   }

@@ -2,18 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace joulecast {
 namespace {
 
-double kn(const char* name, double fallback) { const char* v = getenv(name); return v ? atof(v) : fallback; }
 // A few samples that happen to lie on a line must not end the search. So the scatter that they show is pooled with an
 // assumed one, which weighs as much as so many samples: a share of the delay, and of the lead-in, by which the ends of a
 // window are uncertain.
-const double assumed_samples = kn("PW", 3);
-const double delay_scatter = kn("PS", 0.08);
-const double lead_in_scatter = kn("PL", 0.2);
+constexpr double assumed_samples = 3;
+constexpr double delay_scatter = 0.08;
+constexpr double lead_in_scatter = 0.2;
 
 double square(double x) { return x * x; }
 
@@ -71,10 +69,9 @@ std::vector<double> DelayCurve::variances() const {
                            square(lead_in_scatter * sample.lead_in.value / static_cast<double>(sample.steps));
     pooled += variances[i] + assumed * assumed_samples / static_cast<double>(count);
   }
-  // Three deviations share two degrees of freedom with the lines that they are taken from.
   pooled /= std::max(1.0, static_cast<double>(count) - 1) + assumed_samples;
-  // One deviation says little by itself.
-  const double own = std::min(0.5, static_cast<double>(count) / kn("OWN", 24));
+  // One deviation says little by itself, least of all among few.
+  const double own = std::min(0.5, static_cast<double>(count) / 24);
   for (double& variance : variances) variance = own * variance + (1 - own) * pooled;
   return variances;
 }

@@ -30,8 +30,7 @@ void SimulatedRank::charge(const Work& work) {
 void SimulatedRank::flush() { cluster_.execute(rank_, std::exchange(pending_, {})); }
 
 void SimulatedRank::repeat(int count, bool leads, const std::function<void(int)>& turn) {
-  static const int least = getenv("TURNS") ? atoi(getenv("TURNS")) : 10;
-  const int timed_turns = std::max(least, count / 8);
+  const int timed_turns = std::max(10, count / 8);
   if (count < 2 * timed_turns) {
     Seam::repeat(count, leads, turn);
     return;

@@ -1,0 +1,118 @@
+#include "sim/engine/phase_sampler.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+namespace joulecast {
+namespace {
+
+// Where steps are cheap, windows grow to so many messages, or so many measured steps.
+constexpr double cheap_window = 3'000;
+constexpr long longest_cheap_window = 32;
+
+}  // namespace
+
+PhaseSampler::PhaseSampler(int index, Phase phase, Bench& bench, DelayCurve& delays)
+    : index_(index),
+      phase_(phase),
+      bench_(bench),
+      delays_(delays),
+      step_cost_(std::max(1.0, bench.outline.events(index) / static_cast<double>(std::max(1L, phase.steps)))),
+      warm_up_(std::clamp(static_cast<long>(cheap_window / 2 / step_cost_), 1L, longest_cheap_window)),
+      measured_(std::max(2L, warm_up_)),
+      cool_down_(warm_up_ / 2),
+      visits_(phase.period) {}
+
+void PhaseSampler::survey(bool is_main) {
+  if (phase_.steps == 0) return;
+  const long strata = is_main ? 4 : 1;
+  // The first step starts cold, and the last may be short. That shows in a phase of few steps.
+  const long margin = is_main && !phase_.pipelined() && phase_.steps < 100 ? 1 : 0;
+  const long inner = phase_.steps - 2 * margin;
+  for (long stratum = 0; stratum < strata;) {
+    if (stratum == 0 && inner <= (2 * strata + 1) * length() / 2 + warm_up_) {
+      delays_.add(measure(0, 0, phase_.steps).sample);
+      return;
+    }
+    const Measurement found = measure_in(margin + inner * stratum / strata, inner / strata);
+    if (stratum == 0 && lengthen_for(found.depth)) continue;
+    delays_.add(found.sample);
+    ++stratum;
+  }
+  if (margin == 0) return;
+  const Seconds first = measure(0, 0, 1).sample.delay;
+  delays_.set_ends(first, measure(phase_.steps - 1, 1, 1).sample.delay);
+}
+
+double PhaseSampler::promise() const {
+  const auto gap = delays_.worst_gap(measured_);
+  return gap ? std::pow(gap->doubt.value, 2) / (step_cost_ * static_cast<double>(length())) : 0;
+}
+
+void PhaseSampler::refine() {
+  if (const auto gap = delays_.worst_gap(measured_)) delays_.add(measure_in(gap->first, gap->steps).sample);
+}
+
+bool PhaseSampler::lengthen_for(double depth) {
+  const long settled = 1 + std::lround(phase_.settling * depth);
+  if (settled <= warm_up_) return false;
+  warm_up_ = settled + settled / 4;
+  measured_ = std::max(measured_, warm_up_ / 2);
+  cool_down_ = std::max(cool_down_, std::lround(1.5 * depth + 0.2));
+  return true;
+}
+
+long PhaseSampler::choose_start(long first, long steps) {
+  const long room = steps - measured_;
+  const long middle = first + std::lround((0.25 + 0.5 * scattered(bench_.windows)) * static_cast<double>(room));
+  const auto demerit = [&](long start) {
+    long seen = 0;
+    for (long step = start; step < start + measured_; ++step) seen += visits_[step % phase_.period];
+    return std::pair(seen, std::abs(start - middle));
+  };
+  long best = middle;
+  const long reach = phase_.period / 2;
+  for (long start = std::max(first, middle - reach); start <= std::min(first + room, middle + reach); ++start) {
+    if (demerit(start) < demerit(best)) best = start;
+  }
+  for (long step = best; step < best + measured_; ++step) ++visits_[step % phase_.period];
+  return best;
+}
+
+PhaseSampler::Measurement PhaseSampler::measure_in(long first, long steps) {
+  const long start = choose_start(first, steps);
+  if (start >= warm_up_) return measure(start, warm_up_, measured_);
+  // From the start of its phase a window needs no warming up, but the filling of the pipeline must not be averaged in.
+  const long warm_up = std::min(warm_up_, first + steps - measured_);
+  return measure(warm_up, warm_up, measured_);
+}
+
+PhaseSampler::Measurement PhaseSampler::measure(long first, long warm_up, long steps) {
+  const long cool_down = std::min(cool_down_, phase_.steps - first - steps);
+  const long stand_ins = phase_.pipelined() ? warm_up / 3 : std::min(1L, warm_up);
+  const Window window{index_, first - warm_up, warm_up + steps + cool_down, stand_ins,
+                      bench_.outline.points_at(index_, first)};
+  std::vector<Seconds> busy(window.steps);
+  // Backward, to leave the caches as the window's first step needs them.
+  for (long step = window.steps - 1; step >= 0; --step) {
+    const StepLoad load = bench_.dry_run.step(index_, window.first + step, step < stand_ins);
+    busy[step] = load.busy_time(window.points);
+    bench_.spent += load.events;
+  }
+  const std::vector<Seconds> ends = bench_.simulate(window);
+  ++bench_.windows;
+
+  const Seconds warm = warm_up > 0 ? ends[warm_up - 1] : Seconds();
+  const auto count = static_cast<double>(steps);
+  const Seconds step_time = (ends[warm_up + steps - 1] - warm) / count;
+  const Seconds delay = step_time - std::reduce(busy.begin() + warm_up, busy.end() - cool_down) / count;
+  Seconds lead_in;
+  if (phase_.pipelined()) {
+    lead_in = warm - std::reduce(busy.begin(), busy.begin() + warm_up) - delay * static_cast<double>(warm_up);
+  }
+  return {{first, steps, delay, lead_in}, step_time > Seconds() ? lead_in / step_time : 0};
+}
+
+}  // namespace joulecast

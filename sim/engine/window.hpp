@@ -1,0 +1,23 @@
+// What the sampler asks of SimGrid.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "sim/model/socket_model.hpp"
+
+namespace joulecast {
+
+/// Consecutive steps that all ranks start together, at fixed clocks.
+struct Window {
+  int phase;
+  long first;
+  long steps;
+  long stand_ins;                      // so many of the first steps are Steps::warm_up()
+  std::vector<OperatingPoint> points;  // by socket
+};
+
+/// Simulates a window. Returns, for each step, the time from the start until the last rank has finished it.
+using WindowSimulator = std::function<std::vector<Seconds>(const Window&)>;
+
+}  // namespace joulecast
