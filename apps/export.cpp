@@ -31,17 +31,19 @@ int export_platform(const ExportOptions& options) {
   const auto folder = std::filesystem::absolute(options.output).lexically_normal();
   // smpirun is a shell script that splits its arguments again.
   if (folder.string().find_first_of(" \t\n*?[") != std::string::npos) {
-    throw InputError(printable(folder.string()), "smpirun cannot read from a path with spaces or wildcards; choose another -o");
+    throw InputError(printable(folder.string()),
+                     "smpirun cannot read from a path with spaces or wildcards; choose another -o");
   }
   prepare_folder(folder);
   replace_file(folder / "platform.xml", platform_xml(platform, placement, options.ranks));
   replace_file(folder / "hostfile", hostfile(Layout(options.ranks, placement)));
 
   std::vector<std::string> command = simgrid_options();
-  command.insert(command.begin(), {"smpirun", "-np", std::to_string(options.ranks), "-platform", folder / "platform.xml",
-                                   "-hostfile", folder / "hostfile", "-no-privatize"});
-  command.insert(command.end(), {program_folder() / "joulecast-kernel-smpi",
-                                 options.kernel.empty() ? default_kernel : options.kernel, "--n", std::to_string(options.n)});
+  command.insert(command.begin(), {"smpirun", "-np", std::to_string(options.ranks), "-platform",
+                                   folder / "platform.xml", "-hostfile", folder / "hostfile", "-no-privatize"});
+  command.insert(command.end(),
+                 {program_folder() / "joulecast-kernel-smpi", options.kernel.empty() ? default_kernel : options.kernel,
+                  "--n", std::to_string(options.n)});
   std::ranges::transform(command, command.begin(), shell_word);
   fmt::print(stderr, "Wrote platform.xml and hostfile to {}. Run:\n", printable(folder.string()));
   fmt::print("{}\n", fmt::join(command, " "));

@@ -67,7 +67,8 @@ FileSystem::FileSystem(const std::string& matrix_file, const std::string& rhs_fi
 
 std::optional<MatrixEntry> FileSystem::next_entry(MatrixMarketReader& reader) const {
   const auto entry = reader.next();
-  if (entry && precision_ == Precision::single_precision && std::abs(entry->value) > std::numeric_limits<float>::max()) {
+  if (entry && precision_ == Precision::single_precision &&
+      std::abs(entry->value) > std::numeric_limits<float>::max()) {
     throw InputError(reader.place(), fmt::format("{} is too large for single precision; use double", entry->value));
   }
   return entry;

@@ -18,9 +18,11 @@ Format parse_format(std::string_view text) {
 }
 
 CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
-  CLI::App* command = app.add_subcommand("simulate", "Predict time, power and energy for each configuration of a scenario");
+  CLI::App* command =
+      app.add_subcommand("simulate", "Predict time, power and energy for each configuration of a scenario");
   command->add_option("scenario", options.scenarios, "Scenario files")->type_name("FILE.yaml")->required();
-  command->add_option("-o,--output", options.output, "Each scenario writes to DIR/STEM/ (default: results)")->type_name("DIR");
+  command->add_option("-o,--output", options.output, "Each scenario writes to DIR/STEM/ (default: results)")
+      ->type_name("DIR");
   add_parsed(*command, "--fidelity", options.fidelity, parse_fidelity, "NAME",
              "sampled (default), full (every message) or execute (the arithmetic too)");
   add_parsed(*command, "--jobs", options.jobs, count_up_to(4096), "N", "Workers at once (default: one for each core)");
@@ -29,10 +31,12 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
 }
 
 CLI::App* add_export(CLI::App& app, ExportOptions& options) {
-  CLI::App* command = app.add_subcommand("export", "Write a platform for plain smpirun, and print the command that runs on it");
+  CLI::App* command =
+      app.add_subcommand("export", "Write a platform for plain smpirun, and print the command that runs on it");
   command->add_option("platform", options.platform, "A bundled name or a file")->type_name("PLATFORM")->required();
   add_parsed(*command, "--ranks", options.ranks, count_up_to(max_ranks), "N", "MPI ranks")->required();
-  add_parsed(*command, "--placement", options.placement, parse_placement, "A+B", "Ranks on each socket (default: every core)");
+  add_parsed(*command, "--placement", options.placement, parse_placement, "A+B",
+             "Ranks on each socket (default: every core)");
   command->add_option("-o,--output", options.output, "Folder for the files")->type_name("DIR")->required();
   add_parsed(*command, "--kernel", options.kernel, parse_kernel, "NAME",
              "Kernel in the command (default: ime for a square number of ranks, else pdgesv)");

@@ -21,8 +21,11 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
                simulated ? "joulecast-kernel-smpi" : "joulecast-kernel");
   add_parsed(app, "kernel", problem.kernel, parse_kernel, "NAME", "ime, pdgesv or pdgemm")->required();
   auto* n = add_parsed(app, "--n", problem.n, count_up_to(max_order), "N", "Order of the generated system");
-  auto* matrix = app.add_option("--matrix", options.matrix, "Read A from a Matrix Market file")->type_name("FILE")->excludes(n);
-  app.add_option("--rhs", options.right_hand_side, "Read b likewise (default: all ones)")->type_name("FILE")->needs(matrix);
+  auto* matrix =
+      app.add_option("--matrix", options.matrix, "Read A from a Matrix Market file")->type_name("FILE")->excludes(n);
+  app.add_option("--rhs", options.right_hand_side, "Read b likewise (default: all ones)")
+      ->type_name("FILE")
+      ->needs(matrix);
   app.add_option("--solution", options.solution, "Write x to a Matrix Market file")->type_name("FILE");
   add_parsed(app, "--precision", problem.precision, parse_precision, "NAME", "double (default) or single");
   add_parsed(app, "--block", problem.block, count_up_to(max_block), "N", "ScaLAPACK's block size (default: 64)");
@@ -41,7 +44,8 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
   if (options.fidelity != Fidelity::execute && !(options.matrix.empty() && options.solution.empty())) {
     throw InputError("--matrix and --solution need --fidelity execute; the others do no arithmetic");
   }
-  if (kernel_named(problem.kernel).task == Task::multiply && !(options.solution.empty() && options.right_hand_side.empty())) {
+  if (kernel_named(problem.kernel).task == Task::multiply &&
+      !(options.solution.empty() && options.right_hand_side.empty())) {
     throw InputError(problem.kernel + " multiplies A by itself, and takes neither --rhs nor --solution");
   }
   for (const std::string& input : {options.matrix, options.right_hand_side}) {

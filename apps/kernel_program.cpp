@@ -17,7 +17,8 @@ using Json = nlohmann::ordered_json;
 
 void print(const Json& object) { fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace)); }
 
-void print_json(const KernelOptions& options, const KernelOutcome& outcome, const Tally& total, const std::string& failure) {
+void print_json(const KernelOptions& options, const KernelOutcome& outcome, const Tally& total,
+                const std::string& failure) {
   const Problem& problem = outcome.problem;
   Json object = {{"kernel", problem.kernel},
                  {"precision", to_text(problem.precision)},
@@ -45,7 +46,8 @@ void print_json(const KernelOptions& options, const KernelOutcome& outcome, cons
 void print_text(const KernelOutcome& outcome, const Tally& total) {
   const Problem& problem = outcome.problem;
   fmt::print("kernel     {}, {} precision, n = {}, grid {}{}\n", problem.kernel, to_text(problem.precision), problem.n,
-             to_text(problem.grid), kernel_named(problem.kernel).has_block ? fmt::format(", block {}", problem.block) : "");
+             to_text(problem.grid),
+             kernel_named(problem.kernel).has_block ? fmt::format(", block {}", problem.block) : "");
   fmt::print("time_s     {:.9g} ({})\n", outcome.time.value, outcome.prediction ? "simulated" : "measured");
   fmt::print("gflops     {:.4g}\n", (outcome.useful_flops / outcome.time).value / 1e9);
   fmt::print("flops      {:.0f}\nbytes      {:.0f}\n", total.flops.value, total.bytes.value);
@@ -55,7 +57,8 @@ void print_text(const KernelOutcome& outcome, const Tally& total) {
                bill.energy().value, bill.package.value, bill.dram.value, bill.wall.value);
   }
   if (outcome.verdict) {
-    fmt::print("residual   {:.3g} ({})\n", outcome.verdict->residual, outcome.verdict->failure.empty() ? "passed" : "FAILED");
+    fmt::print("residual   {:.3g} ({})\n", outcome.verdict->residual,
+               outcome.verdict->failure.empty() ? "passed" : "FAILED");
   }
 }
 

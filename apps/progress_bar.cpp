@@ -33,8 +33,8 @@ void ProgressBar::show(const Progress& progress) {
   const std::chrono::duration<double> elapsed = now - start_;
   // The estimate changes when a run ends; in between, it counts down.
   if (std::exchange(share_, progress.share) != progress.share) expected_total_ = elapsed / progress.share;
-  const std::string time =
-      expected_total_ > elapsed ? fmt::format("about {} left", rounded(expected_total_ - elapsed)) : rounded(elapsed) + " so far";
+  const std::string time = expected_total_ > elapsed ? fmt::format("about {} left", rounded(expected_total_ - elapsed))
+                                                     : rounded(elapsed) + " so far";
   if (on_terminal_) {
     const auto filled = static_cast<std::size_t>(std::clamp(progress.share, 0.0, 1.0) * bar_width);
     fmt::print(stderr, "\r{:.20} [{:<{}}] {}/{}, {}\033[K", title_, std::string(filled, '#'), bar_width,

@@ -24,10 +24,10 @@ struct Setting {
   std::string (*text)(const Case&);
 };
 
-#define TEXT(expression) \
-  [](const Case& asked) -> std::string { \
+#define TEXT(expression)                                             \
+  [](const Case& asked) -> std::string {                             \
     [[maybe_unused]] const Configuration& run = asked.configuration; \
-    return expression; \
+    return expression;                                               \
   }
 
 const std::array<Setting, 11> settings = {{
@@ -41,7 +41,8 @@ const std::array<Setting, 11> settings = {{
     {"placement", '>', true, TEXT(to_text(run.placement))},
     {"nodes", '>', true, TEXT(std::to_string(nodes_needed(run.ranks, run.placement)))},
     {"cap", '>', false, TEXT(run.throttle.power_cap ? fmt::format("{:g} W", run.throttle.power_cap->value) : "TDP")},
-    {"clock", '>', false, TEXT(run.throttle.frequency ? fmt::format("{:g} GHz", run.throttle.frequency->value / 1e9) : "auto")},
+    {"clock", '>', false,
+     TEXT(run.throttle.frequency ? fmt::format("{:g} GHz", run.throttle.frequency->value / 1e9) : "auto")},
 }};
 
 /// At least three digits, and never an exponent, so that a column can be compared by eye.
@@ -91,7 +92,9 @@ std::string result_table(const std::vector<Result>& results) {
     std::vector<std::string> cells(results.size());
     std::ranges::transform(results, cells.begin(), setting.text, &Result::asked);
     const auto first = std::ranges::find_if_not(cells, &std::string::empty);
-    const auto agrees = [&](const std::string& cell) { return cell == *first || (cell.empty() && setting.title == std::string_view("block")); };
+    const auto agrees = [&](const std::string& cell) {
+      return cell == *first || (cell.empty() && setting.title == std::string_view("block"));
+    };
     if (first == cells.end()) continue;
     if (!setting.always && std::ranges::all_of(cells, agrees)) {
       common.push_back(fmt::format("{} {}", setting.title, *first));

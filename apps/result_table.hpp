@@ -7,7 +7,8 @@
 
 namespace joulecast {
 
-/// Results for a person to read: a table, what its marks mean, and what the figures rest on. There must be at least one.
+/// Results for a person to read: a table, what its marks mean, and what the figures rest on. There must be at least
+/// one.
 std::string result_table(const std::vector<Result>& results);
 
 }  // namespace joulecast

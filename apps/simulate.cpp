@@ -34,7 +34,8 @@ std::vector<Study> read_studies(const std::vector<std::filesystem::path>& files)
     const Study& study = studies.emplace_back(Study{file.stem().string(), read_scenario(file)});
     if (study.name == "." || study.name == "..") throw InputError(file.string(), "its name gives no folder; rename it");
     if (const auto [other, fresh] = file_of.emplace(study.name, file); !fresh) {
-      throw InputError(file.string(), fmt::format("its results would overwrite those of {}; rename one of them", other->second.string()));
+      throw InputError(file.string(), fmt::format("its results would overwrite those of {}; rename one of them",
+                                                  other->second.string()));
     }
   }
   return studies;
@@ -56,7 +57,8 @@ int simulate(const SimulateOptions& options) {
       return run_sweep(studies[i].cases, options.fidelity, options.jobs.value_or(usable_cores()), folders[i],
                        [&](const Progress& progress) { bar.show(progress); });
     }();
-    if (options.format == Format::table && !results.empty()) fmt::print("{}{}", i > 0 ? "\n" : "", result_table(results));
+    if (options.format == Format::table && !results.empty())
+      fmt::print("{}{}", i > 0 ? "\n" : "", result_table(results));
     std::ranges::transform(results, std::back_inserter(records), result_record);
     std::fflush(stdout);
 

@@ -51,7 +51,8 @@ void run_rank(int argc, char** argv) {
     }
     job->run_rank(rank, *system);
     const Prediction& prediction = job->prediction();
-    finish(report(options, {problem, prediction.bill.time, prediction.useful_flops, job->tallies(), job->verdict(), prediction}));
+    finish(report(
+        options, {problem, prediction.bill.time, prediction.useful_flops, job->tallies(), job->verdict(), prediction}));
   } catch (const InputError& error) {
     finish(report_refusal(parsed.value_or(KernelOptions()), error));
   } catch (const Refusal& refusal) {

@@ -26,7 +26,9 @@ struct BlasWork {
   [[nodiscard]] Work iamax(double n) const { return make(WorkClass::streaming, 0, n, 0); }
 
  private:
-  static WorkClass class_of(double shortest_side) { return shortest_side > 1 ? WorkClass::dense : WorkClass::streaming; }
+  static WorkClass class_of(double shortest_side) {
+    return shortest_side > 1 ? WorkClass::dense : WorkClass::streaming;
+  }
 
   /// `moved_once` words are only read or only written; `updated` ones are both.
   [[nodiscard]] Work make(WorkClass work_class, double flops, double moved_once, double updated) const {

@@ -202,7 +202,8 @@ class ImeRank : public Steps, public Solver {
     const int active = rows_.count_below(l);
     Real b_l = 0;
     if (seam_.computes()) {
-      if (rows_.holds(l)) std::copy_n(table_.begin() + long{l - rows_.first} * columns_.size, columns_.size, pivot_row_.begin());
+      if (rows_.holds(l))
+        std::copy_n(table_.begin() + long{l - rows_.first} * columns_.size, columns_.size, pivot_row_.begin());
       if (columns_.holds(l)) {
         for (int i = 0; i < active; ++i) pivot_column_[i] = entry(i, l - columns_.first);
         if (holds_b()) b_l = b_[l - columns_.first];
@@ -305,7 +306,8 @@ class Ime : public Kernel {
     return {.main_class = WorkClass::streaming,
             .useful_flops = dense_solve_flops(problem.n),
             .memory_per_rank = Bytes(side * (side + 6) * word_size(problem.precision)),
-            .phases = {{1}, {problem.n - last_two, trees_settle}, {last_two - tail, trees_settle}, {tail, trees_settle}, {1}}};
+            .phases = {
+                {1}, {problem.n - last_two, trees_settle}, {last_two - tail, trees_settle}, {tail, trees_settle}, {1}}};
   }
 
   Problem problem_;

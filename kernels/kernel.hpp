@@ -74,7 +74,7 @@ class Kernel {
   struct Facts {
     WorkClass main_class;
     Flops useful_flops;
-    Bytes memory_per_rank;     // of the rank that needs most
+    Bytes memory_per_rank;  // of the rank that needs most
     std::vector<Phase> phases;
   };
 

@@ -30,7 +30,8 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
   using PblasSkeleton::PblasSkeleton;
 
   void step(int phase, long index) override {
-    const Span block = block_of(static_cast<int>(phase == backward_phase ? (n - 1) / rows.block - index : index) * rows.block);
+    const Span block =
+        block_of(static_cast<int>(phase == backward_phase ? (n - 1) / rows.block - index : index) * rows.block);
     if (phase == factor_phase) {
       factor(block);
     } else if (phase == reorder_phase) {
@@ -201,7 +202,8 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
     if (head(block, !forward) == head(all, !forward) && columns.spans(0, n)) sum_to(grid_row, 0, vector);
   }
 
-  /// One turn of PB_Cptrsm. The previous block's column first updates the rows that are needed soonest, and hands them on.
+  /// One turn of PB_Cptrsm. The previous block's column first updates the rows that are needed soonest, and hands them
+  /// on.
   void solve_part(Span part, Span stretch, bool forward) {
     const int column = columns.owner(part.first);
     const Span previous = before(part, rows.block, forward).within(stretch);
@@ -222,7 +224,8 @@ class PdgesvSkeleton : public Steps, PblasSkeleton {
                   forward ? Topology::increasing_ring : Topology::decreasing_ring);
       }
     }
-    if (columns.me == previous_column) gemm(rows_in(after(previous, n, forward).within(stretch)) - soon, 1, previous_size);
+    if (columns.me == previous_column)
+      gemm(rows_in(after(previous, n, forward).within(stretch)) - soon, 1, previous_size);
   }
 
   void finish_stretch(Span stretch, int length, bool forward) {

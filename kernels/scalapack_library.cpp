@@ -41,12 +41,11 @@ using Option = const char*;
 using Data = void*;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists that bring their own
-#define REAL_BLAS(name) \
-  static const auto real = reinterpret_cast<decltype(&name)>(joulecast::scalapack_symbol(#name))
+#define REAL_BLAS(name) static const auto real = reinterpret_cast<decltype(&name)>(joulecast::scalapack_symbol(#name))
 
-#define WRAP(name, precision, work, parameters, arguments)                                                \
-  extern "C" void name parameters {                                                                       \
-    REAL_BLAS(name);                                                                                      \
+#define WRAP(name, precision, work, parameters, arguments)                                                             \
+  extern "C" void name parameters {                                                                                    \
+    REAL_BLAS(name);                                                                                                   \
     joulecast::this_machine().run(joulecast::BlasWork{joulecast::Precision::precision}.work, [&] { real arguments; }); \
   }
 
@@ -67,7 +66,8 @@ WRAP_BOTH(gemm_, gemm(*m, *n, *k),
            Int ldc),
           (ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc))
 WRAP_BOTH(trsm_, trsm(joulecast::is(side, 'l') ? *m : *n, joulecast::is(side, 'l') ? *n : *m, joulecast::is(diag, 'u')),
-          (Option side, Option uplo, Option ta, Option diag, Int m, Int n, Data alpha, Data a, Int lda, Data b, Int ldb),
+          (Option side, Option uplo, Option ta, Option diag, Int m, Int n, Data alpha, Data a, Int lda, Data b,
+           Int ldb),
           (side, uplo, ta, diag, m, n, alpha, a, lda, b, ldb))
 WRAP_BOTH(ger_, ger(*m, *n), (Int m, Int n, Data alpha, Data x, Int incx, Data y, Int incy, Data a, Int lda),
           (m, n, alpha, x, incx, y, incy, a, lda))

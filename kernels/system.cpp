@@ -60,7 +60,8 @@ Verdict judge(std::vector<double> got, const std::vector<double>& expected, doub
   if (!std::isfinite(verdict.residual)) {
     verdict.failure = "the answer overflowed or is not a number";
   } else if (verdict.residual >= residual_limit) {
-    verdict.failure = fmt::format("the scaled residual is {:.3g}, and must be below {}", verdict.residual, residual_limit);
+    verdict.failure =
+        fmt::format("the scaled residual is {:.3g}, and must be below {}", verdict.residual, residual_limit);
   }
   return verdict;
 }

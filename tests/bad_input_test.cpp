@@ -38,10 +38,12 @@ std::string list_to(int last) {
 BOOST_FIXTURE_TEST_SUITE(bad_input_test, Fixture)
 
 BOOST_AUTO_TEST_CASE(keys) {
-  check_scenario("platform: marconi-a3\nkernel: ime\nrank: 4\n", R"(study.yaml:3: unknown key "rank"; did you mean "ranks"?)");
+  check_scenario("platform: marconi-a3\nkernel: ime\nrank: 4\n",
+                 R"(study.yaml:3: unknown key "rank"; did you mean "ranks"?)");
   check_scenario(good + "colour: red\n", "study.yaml:5: unknown key \"colour\"; use one of: format, kind, platform");
   check_scenario(good + "n: 200\n", "study.yaml:5: \"n\" is already given on line 3");
-  check_scenario("platform: marconi-a3\nkernel: ime\nranks: 4\n", R"(study.yaml:1: "n" is missing; add a line like "n: 8640")");
+  check_scenario("platform: marconi-a3\nkernel: ime\nranks: 4\n",
+                 R"(study.yaml:1: "n" is missing; add a line like "n: 8640")");
 }
 
 BOOST_AUTO_TEST_CASE(values) {
@@ -51,7 +53,8 @@ BOOST_AUTO_TEST_CASE(values) {
   check_scenario(good + "block: []\n", "study.yaml:5: block: the list is empty");
   check_scenario(good + "block: [[1]]\n", "study.yaml:5: block: expected a single value");
   check_scenario(good + "kind: schedul\n", "study.yaml:5: kind: unknown kind");
-  check_scenario("platform: marconi-a3\nkernel: pdgsev\n", "study.yaml:2: kernel: unknown kernel \"pdgsev\"; did you mean");
+  check_scenario("platform: marconi-a3\nkernel: pdgsev\n",
+                 "study.yaml:2: kernel: unknown kernel \"pdgsev\"; did you mean");
 }
 
 BOOST_AUTO_TEST_CASE(a_thousands_separator_in_a_list_is_not_taken_for_two_numbers) {

@@ -48,7 +48,8 @@ BOOST_AUTO_TEST_CASE(the_quickstart_prints_a_table_from_any_folder) {
 }
 
 BOOST_AUTO_TEST_CASE(csv_output_is_the_results_file_and_has_the_fixed_columns) {
-  write("study.yaml", "platform: marconi-a3\nkernel: [ime, pdgemm]\nn: 300\nranks: 4\npower_cap: 90 W\nfrequency: 1800 MHz\n");
+  write("study.yaml",
+        "platform: marconi-a3\nkernel: [ime, pdgemm]\nn: 300\nranks: 4\npower_cap: 90 W\nfrequency: 1800 MHz\n");
   const Output output = run("joulecast simulate study.yaml --format csv -o out");
   BOOST_TEST(output.out == read("out/study/results.csv"));
   BOOST_TEST(output.out.starts_with(
@@ -83,12 +84,14 @@ BOOST_AUTO_TEST_CASE(a_configuration_that_cannot_run_gets_a_row_that_says_why) {
   check_contains(rows[4]["status"], "memory: needs 7451 GiB on a node");
   for (const char* column : {"time_s", "energy_j", "gpu_j", "pareto"}) BOOST_TEST(rows[4][column].is_null());
   check_contains(run("joulecast simulate study.yaml").out, "memory: needs");
-  check_contains(simulate("kernel: ime\nn: 2000000\nranks: 16384\n", "execute")[0]["status"], "the computer that executes it");
+  check_contains(simulate("kernel: ime\nn: 2000000\nranks: 16384\n", "execute")[0]["status"],
+                 "the computer that executes it");
 }
 
 BOOST_AUTO_TEST_CASE(plain_smpirun_as_export_prints_it_gives_the_same_energy) {
   for (const std::string kernel : {"ime", "pdgesv", "pdgemm"}) {
-    const Output exported = run("joulecast export marconi-a3 --ranks 16 --placement 4+4 -o smpi --n 600 --kernel " + kernel);
+    const Output exported =
+        run("joulecast export marconi-a3 --ranks 16 --placement 4+4 -o smpi --n 600 --kernel " + kernel);
     BOOST_TEST_REQUIRE(exported.out.starts_with("smpirun "));
     const Output plain = run(exported.out);
     BOOST_TEST(plain.status == 0);

@@ -35,7 +35,8 @@ BOOST_AUTO_TEST_CASE(both_solvers_find_a_known_solution) {
       std::filesystem::remove(path("x.mtx"));
       const Output output = ranks == 16 ? smpirun(ranks, "4+4", arguments) : native(ranks, arguments);
       BOOST_TEST_REQUIRE(output.status == 0, output.err);
-      BOOST_TEST(read_column(path("x.mtx")) == expected, boost::test_tools::tolerance(1e-13) << boost::test_tools::per_element());
+      BOOST_TEST(read_column(path("x.mtx")) == expected, boost::test_tools::tolerance(1e-13)
+                                                             << boost::test_tools::per_element());
     }
   }
 }
@@ -59,7 +60,8 @@ BOOST_AUTO_TEST_CASE(a_file_of_several_batches_is_solved_and_multiplied) {
 BOOST_AUTO_TEST_CASE(execute_passes_the_check_on_two_nodes_and_counts_as_the_native_run_does) {
   for (const char* kernel : {"ime", "pdgesv", "pdgemm"}) {
     for (const char* precision : {"double", "single"}) {
-      const std::string arguments = fmt::format("{} --n 331 --block 24 --precision {} --format json --per-rank", kernel, precision);
+      const std::string arguments =
+          fmt::format("{} --n 331 --block 24 --precision {} --format json --per-rank", kernel, precision);
       const Json real = native(16, arguments).json();
       const Json simulated = smpirun(16, "4+4", arguments).json();
       BOOST_TEST(real["status"] == "ok");
@@ -75,26 +77,31 @@ BOOST_AUTO_TEST_CASE(execute_passes_the_check_on_two_nodes_and_counts_as_the_nat
 }
 
 BOOST_AUTO_TEST_CASE(skipping_the_arithmetic_changes_nothing_else) {
-  const std::string scenario = "kernel: [ime, pdgesv, pdgemm]\nprecision: [double, single]\nn: 700\nranks: 16\nplacement: 4+4\n";
+  const std::string scenario =
+      "kernel: [ime, pdgesv, pdgemm]\nprecision: [double, single]\nn: 700\nranks: 16\nplacement: 4+4\n";
   const Json executed = simulate(scenario, "execute");
   const Json priced = simulate(scenario, "full");
   BOOST_TEST(executed.size() == 6);
   for (std::size_t row = 0; row < executed.size(); ++row) {
     for (const char* column : {"time_s", "energy_j", "flops", "bytes"}) {
-      BOOST_TEST(priced[row][column].get<double>() == executed[row][column].get<double>(), boost::test_tools::tolerance(1e-9));
+      BOOST_TEST(priced[row][column].get<double>() == executed[row][column].get<double>(),
+                 boost::test_tools::tolerance(1e-9));
     }
   }
 }
 
 BOOST_AUTO_TEST_CASE(any_order_grid_and_block_passes_the_check) {
   std::mt19937 engine(11);  // NOLINT(cert-msc32-c, cert-msc51-cpp): repeatable on purpose
-  const auto orders = [&] { return fmt::format("n: [{}, {}, {}]\n", 1 + engine() % 6, 7 + engine() % 60, 67 + engine() % 200); };
+  const auto orders = [&] {
+    return fmt::format("n: [{}, {}, {}]\n", 1 + engine() % 6, 7 + engine() % 60, 67 + engine() % 200);
+  };
   Json rows = simulate("kernel: ime\nprecision: [double, single]\nranks: [1, 9, 25, 49]\n" + orders(), "execute");
   for (const Json& row : rows) {
     const double n = row["n"];
     BOOST_TEST(row["flops"] == 3 * n * n * (n + 1) / 2);
   }
-  const Json others = simulate("kernel: [pdgesv, pdgemm]\ngrid: [1x3, 5x1, 3x2]\nblock: [1, 7, 40]\n" + orders(), "execute");
+  const Json others =
+      simulate("kernel: [pdgesv, pdgemm]\ngrid: [1x3, 5x1, 3x2]\nblock: [1, 7, 40]\n" + orders(), "execute");
   rows.insert(rows.end(), others.begin(), others.end());
   BOOST_TEST(rows.size() == 24 + 54);
   for (const Json& row : rows) BOOST_TEST((row["status"] == "ok" && row["residual"] < 16), row);
@@ -103,7 +110,8 @@ BOOST_AUTO_TEST_CASE(any_order_grid_and_block_passes_the_check) {
 BOOST_AUTO_TEST_CASE(a_breakdown_of_ime_is_located_and_pdgesv_solves_the_same_system) {
   // [1 1 1; 0 2 1; 1 0 1] is regular, but its minor on the first and last row is zero.
   write("a.mtx", array_banner + "3 3\n1\n0\n1\n1\n2\n0\n1\n1\n1\n");
-  for (const Output& output : {native(4, "ime --matrix a.mtx --solution x.mtx"), smpirun(9, "4+4", "ime --matrix a.mtx")}) {
+  for (const Output& output :
+       {native(4, "ime --matrix a.mtx --solution x.mtx"), smpirun(9, "4+4", "ime --matrix a.mtx")}) {
     BOOST_TEST(output.status == 1);
     check_contains(output.err, "IMe breakdown at level 2, row 0");
     check_contains(output.err, "use pdgesv");

@@ -60,8 +60,8 @@ BOOST_AUTO_TEST_CASE(a_message_costs_the_latency_and_bandwidth_of_its_link) {
       "within_socket: {latency: 1 ms, bandwidth: 16.4 MB/s}\nbetween_sockets: {latency: 3 ms, bandwidth: 8.2 MB/s}\n"
       "network: {latency: 5 ms, bulk_latency: 5 ms, bandwidth: 4.1 MB/s}\n";
   write("links.yaml", links);
-  const Json rows =
-      simulate("platform: links.yaml\nkernel: pdgemm\nn: 64\nblock: 32\nranks: 2\nplacement: [2+0, 1+1, 1+0]\n", "full");
+  const Json rows = simulate(
+      "platform: links.yaml\nkernel: pdgemm\nn: 64\nblock: 32\nranks: 2\nplacement: [2+0, 1+1, 1+0]\n", "full");
   // 64 x 32 doubles and SMPI's envelope of 16 bytes make 16,400 bytes.
   BOOST_TEST(number(rows[0], "time_s") == 2 * (1e-3 + 1e-3), tolerance(1e-4));
   BOOST_TEST(number(rows[1], "time_s") == 2 * (3e-3 + 2e-3), tolerance(1e-4));
@@ -85,7 +85,8 @@ BOOST_AUTO_TEST_CASE(an_oversubscribed_switch_slows_traffic_between_leaves) {
 
 BOOST_AUTO_TEST_CASE(parts_sum_to_the_total) {
   for (const char* fidelity : {"sampled", "full"}) {
-    for (const Json& row : simulate("kernel: [ime, pdgesv, pdgemm]\nn: 1800\nranks: 36\nplacement: [24+0, 5+9]\n", fidelity)) {
+    for (const Json& row :
+         simulate("kernel: [ime, pdgesv, pdgemm]\nn: 1800\nranks: 36\nplacement: [24+0, 5+9]\n", fidelity)) {
       const double energy = number(row, "energy_j");
       const double time = number(row, "time_s");
       BOOST_TEST(energy == number(row, "package_j") + number(row, "dram_j") + number(row, "gpu_j"), tolerance(1e-12));
@@ -99,7 +100,8 @@ BOOST_AUTO_TEST_CASE(parts_sum_to_the_total) {
 }
 
 BOOST_AUTO_TEST_CASE(a_cap_holds_and_a_tighter_one_is_slower) {
-  const std::string scenario = "kernel: [ime, pdgesv, pdgemm]\nn: 3000\nranks: 16\nplacement: 8+8\npower_cap: [none, 64 W, 58 W, 52 W]\n";
+  const std::string scenario =
+      "kernel: [ime, pdgesv, pdgemm]\nn: 3000\nranks: 16\nplacement: 8+8\npower_cap: [none, 64 W, 58 W, 52 W]\n";
   for (const char* fidelity : {"sampled", "full"}) {
     double looser_time = 0;
     for (const Json& row : simulate(scenario, fidelity)) {

@@ -43,8 +43,10 @@ BOOST_AUTO_TEST_CASE(every_format_and_symmetry_is_read) {
 }
 
 BOOST_AUTO_TEST_CASE(files_as_other_programs_save_them_read_the_same) {
-  check("\xEF\xBB\xBF  %matrixmarket MATRIX Coordinate double General\r\n% note\r\n\r\n 2\t2 2 \r\n\r\n1 1 +1.5E+00\r\n2 2 3",
-        {1.5, 0, 0, 3});
+  check(
+      "\xEF\xBB\xBF  %matrixmarket MATRIX Coordinate double General\r\n% note\r\n\r\n 2\t2 2 \r\n\r\n1 1 +1.5E+00\r\n2 "
+      "2 3",
+      {1.5, 0, 0, 3});
 }
 
 BOOST_AUTO_TEST_CASE(faults_name_their_line) {
@@ -60,7 +62,8 @@ BOOST_AUTO_TEST_CASE(faults_name_their_line) {
   check_refused(coordinate + "1 1 1\n2 2 1\n", "a.mtx:4: there are more entries");
   check_refused(coordinate, "ends after 0 of its 1");
   check_refused(coordinate + std::string(2'000'000, '1'), "a.mtx:3: the line is over the limit");
-  check_refused(banner + "coordinate real symmetric\n2 2 2\n2 1 7\n1 2 7\n", "a.mtx:4: a symmetric file lists one triangle");
+  check_refused(banner + "coordinate real symmetric\n2 2 2\n2 1 7\n1 2 7\n",
+                "a.mtx:4: a symmetric file lists one triangle");
 }
 
 BOOST_AUTO_TEST_CASE(a_written_column_reads_back_exactly) {

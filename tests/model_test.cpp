@@ -10,7 +10,9 @@
 namespace joulecast::testing {
 namespace {
 
-Work streamed(double bytes) { return {WorkClass::streaming, Precision::double_precision, {}, Bytes(bytes), Bytes(bytes)}; }
+Work streamed(double bytes) {
+  return {WorkClass::streaming, Precision::double_precision, {}, Bytes(bytes), Bytes(bytes)};
+}
 
 /// Keeps 4 ranks of socket 0 at dense work for a `share` of the time, and returns the clock that they settle at.
 Hertz run_dense(Ledger& ledger, Seconds duration, double share = 1) {

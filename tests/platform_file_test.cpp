@@ -47,19 +47,25 @@ BOOST_AUTO_TEST_CASE(no_value_has_a_default) {
   for (const Parameter& parameter : parameters()) {
     const std::size_t point = parameter.key.find('.');
     if (point == std::string::npos) continue;
-    const std::regex entry(fmt::format(R"((\n{}: \{{(.*, )?){}: [^,}}]*,? ?)", parameter.key.substr(0, point), parameter.key.substr(point + 1)));
+    const std::regex entry(fmt::format(R"((\n{}: \{{(.*, )?){}: [^,}}]*,? ?)", parameter.key.substr(0, point),
+                                       parameter.key.substr(point + 1)));
     check_contains(refusal(std::regex_replace(paper_platform_text, entry, "$1")), parameter.key + " is missing");
   }
-  check_contains(refusal(boost::replace_first_copy(paper_platform_text, "idle: 30 W, ", "")), "site.yaml:8: power: power.idle");
+  check_contains(refusal(boost::replace_first_copy(paper_platform_text, "idle: 30 W, ", "")),
+                 "site.yaml:8: power: power.idle");
 }
 
 BOOST_AUTO_TEST_CASE(faults_name_their_line) {
   const std::string base = "base: marconi-a3\n";
   check_contains(refusal(base + "power:\n  idle: 44\n"), R"(site.yaml:3: power.idle: "44" has no unit; write "44 W")");
-  check_contains(refusal(base + "power:\n  idel: 44 W\n"), R"(site.yaml:3: power: unknown key "idel"; did you mean "idle"?)");
-  check_contains(refusal(base + "dense:\n  rate: 0 Gflop/s\n"), "site.yaml:3: dense.rate: \"0 Gflop/s\" is out of range");
-  check_contains(refusal(base + "power:\n  idle: 60 W\n"), "site.yaml:3: power.idle: power.awake may not be below power.idle");
-  check_contains(refusal(base + "nodes: {value: 4, standing: measured}\n"), "site.yaml:2: nodes: a measured value needs");
+  check_contains(refusal(base + "power:\n  idel: 44 W\n"),
+                 R"(site.yaml:3: power: unknown key "idel"; did you mean "idle"?)");
+  check_contains(refusal(base + "dense:\n  rate: 0 Gflop/s\n"),
+                 "site.yaml:3: dense.rate: \"0 Gflop/s\" is out of range");
+  check_contains(refusal(base + "power:\n  idle: 60 W\n"),
+                 "site.yaml:3: power.idle: power.awake may not be below power.idle");
+  check_contains(refusal(base + "nodes: {value: 4, standing: measured}\n"),
+                 "site.yaml:2: nodes: a measured value needs");
   check_contains(refusal(base + "format: 2\n"), "needs a newer joulecast");
   check_contains(refusal("base: site.yaml\n"), "site.yaml:1: base: the bases form a loop");
   check_contains(refusal("base: marconi\n"), "use one of: marconi-a3");
@@ -67,7 +73,8 @@ BOOST_AUTO_TEST_CASE(faults_name_their_line) {
 
 BOOST_AUTO_TEST_CASE(the_manual_lists_every_parameter) {
   const std::string manual = read_file(JOULECAST_SOURCE "/docs/platforms.md");
-  for (const Parameter& parameter : parameters()) BOOST_TEST(contains(manual, "`" + parameter.key + "`"), parameter.key);
+  for (const Parameter& parameter : parameters())
+    BOOST_TEST(contains(manual, "`" + parameter.key + "`"), parameter.key);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

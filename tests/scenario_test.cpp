@@ -44,14 +44,16 @@ BOOST_AUTO_TEST_CASE(defaults_are_every_core_the_squarest_grid_and_no_cap) {
 }
 
 BOOST_AUTO_TEST_CASE(a_grid_gives_the_ranks_and_a_block_does_not_multiply_ime) {
-  const auto runs = configurations("platform: marconi-a3\nkernel: [ime, pdgesv]\nn: [9, 9]\ngrid: 3x3\nblock: [32, 128]\n");
+  const auto runs =
+      configurations("platform: marconi-a3\nkernel: [ime, pdgesv]\nn: [9, 9]\ngrid: 3x3\nblock: [32, 128]\n");
   BOOST_TEST_REQUIRE(runs.size() == 3);
   BOOST_TEST(runs[0].ranks == 9);
   BOOST_TEST(runs[2].problem.block == 128);
 }
 
 BOOST_AUTO_TEST_CASE(a_file_as_windows_saves_it_reads_the_same) {
-  const auto clean = configurations("platform: marconi-a3\nkernel: ime\nn: [10, 20]\nranks: 4\npower_cap: [none, 100 W]\n");
+  const auto clean =
+      configurations("platform: marconi-a3\nkernel: ime\nn: [10, 20]\nranks: 4\npower_cap: [none, 100 W]\n");
   const auto typed = configurations(
       "\xEF\xBB\xBF---\r\nPlatform: Marconi-A3 \r\nKERNEL: \"IMe\"\r\n\r\nn:\r\n  - 10\r\n  - 20 # large\r\n"
       "ranks: 4\r\npower_cap: [None, 0.1kW]\r\n---\r\n");
@@ -59,8 +61,9 @@ BOOST_AUTO_TEST_CASE(a_file_as_windows_saves_it_reads_the_same) {
 }
 
 BOOST_AUTO_TEST_CASE(the_pareto_front_compares_rows_of_one_problem) {
-  std::vector<Result> results = {result_of("ime", 10, 1, 9),    result_of("pdgesv", 10, 2, 5), result_of("ime", 10, 3, 5),
-                                 result_of("ime", 10, 1, 10),   result_of("pdgesv", 10, 2, 5), result_of("ime", 20, 9, 99),
+  std::vector<Result> results = {result_of("ime", 10, 1, 9),    result_of("pdgesv", 10, 2, 5),
+                                 result_of("ime", 10, 3, 5),    result_of("ime", 10, 1, 10),
+                                 result_of("pdgesv", 10, 2, 5), result_of("ime", 20, 9, 99),
                                  result_of("pdgemm", 10, 9, 99)};
   mark_pareto_front(results);
   std::string marks;

@@ -33,9 +33,10 @@ Tally skeleton_tally(const Kernel& kernel, int rank) {
 
 struct Fixture : Sandbox {
   [[nodiscard]] Json library(const Problem& problem) const {
-    return smpirun(problem.grid.ranks(), "4+4",
-                   fmt::format("{} --n {} --block {} --grid {} --precision {} --fidelity full --format json --per-rank",
-                               problem.kernel, problem.n, problem.block, to_text(problem.grid), to_text(problem.precision)))
+    return smpirun(
+               problem.grid.ranks(), "4+4",
+               fmt::format("{} --n {} --block {} --grid {} --precision {} --fidelity full --format json --per-rank",
+                           problem.kernel, problem.n, problem.block, to_text(problem.grid), to_text(problem.precision)))
         .json()["per_rank"];
   }
 

@@ -18,7 +18,8 @@ struct Fixture : Sandbox {
       set +m
       for _ in $(seq 600); do worker=$(pgrep -P $main -f n=150000) && break; sleep 0.1; done
       sleep 0.5
-    )sh" + action + R"sh(
+    )sh" + action +
+               R"sh(
       wait $main 2>/dev/null
       status=$?
       alive() { ps -o stat= -p $worker | grep -qv Z; }
@@ -32,7 +33,8 @@ struct Fixture : Sandbox {
     const std::string results = read("results/study/results.csv");
     BOOST_TEST(std::ranges::count(results, '\n') == 1 + rows);
     check_contains(results, "\npdgesv,double,100,2,12x12,144,3,24+24,,,ok,");
-    BOOST_TEST(run("ls -A tmp results/study | grep -vE '^$|:$|^(results|nodes|sockets).csv$|^failures.log$'").out == "");
+    BOOST_TEST(run("ls -A tmp results/study | grep -vE '^$|:$|^(results|nodes|sockets).csv$|^failures.log$'").out ==
+               "");
   }
 };
 

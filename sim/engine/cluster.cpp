@@ -83,9 +83,8 @@ void Cluster::review_clocks(Ledger& ledger, Seconds now) {
   for (int rank = 0; rank < layout_.ranks(); ++rank) {
     std::optional<Slice>& slice = running_[rank];
     if (!slice || now <= slice->booked_until) continue;
-    const double done = now >= slice->earliest_end
-                            ? 1
-                            : (now - slice->booked_until) / (slice->earliest_end - slice->booked_until);
+    const double done =
+        now >= slice->earliest_end ? 1 : (now - slice->booked_until) / (slice->earliest_end - slice->booked_until);
     ledger.book(layout_.socket_of(rank), slice->load * done, slice->point, slice->booked_until, now);
     slice->load = slice->load * (1 - done);
     slice->booked_until = now;

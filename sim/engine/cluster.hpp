@@ -1,8 +1,8 @@
 // The simulated nodes of a job: where work becomes time on SimGrid's clock and energy in the ledger.
 #pragma once
 
-#include <optional>
 #include <simgrid/forward.h>
+#include <optional>
 #include <vector>
 
 #include "sim/model/caches.hpp"

@@ -7,8 +7,8 @@ namespace joulecast {
 namespace {
 
 // A few samples that happen to lie on a line must not end the search. So the scatter that they show is pooled with an
-// assumed one, which weighs as much as so many samples: a share of the delay, and of the lead-in, by which the ends of a
-// window are uncertain.
+// assumed one, which weighs as much as so many samples: a share of the delay, and of the lead-in, by which the ends of
+// a window are uncertain.
 constexpr double assumed_samples = 3;
 constexpr double delay_scatter = 0.08;
 constexpr double lead_in_scatter = 0.2;
@@ -61,7 +61,8 @@ std::vector<double> DelayCurve::variances() const {
       variances[i] = square(0.3 * sample.delay.value);
     } else if (i == 0 || i + 1 == count) {
       const Sample& neighbour = samples_[i == 0 ? 1 : i - 1];
-      variances[i] = square((sample.delay - neighbour.delay - slope_ * (sample.centre() - neighbour.centre())).value) / 2;
+      variances[i] =
+          square((sample.delay - neighbour.delay - slope_ * (sample.centre() - neighbour.centre())).value) / 2;
     } else {
       variances[i] = square((sample.delay - on_line(samples_[i - 1], samples_[i + 1], sample.centre())).value) / 1.5;
     }

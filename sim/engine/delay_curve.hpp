@@ -15,7 +15,7 @@ class DelayCurve {
   struct Sample {
     long first;
     long steps;
-    Seconds delay;  // the mean of those steps
+    Seconds delay;    // the mean of those steps
     Seconds lead_in;  // what the window's cold start cost beyond that
 
     [[nodiscard]] double centre() const { return static_cast<double>(first) + 0.5 * static_cast<double>(steps); }

@@ -41,15 +41,16 @@ LibraryImage::LibraryImage(void* address, const Binder& bind) {
   }
 
   std::map<ElfW(Sxword), ElfW(Xword)> dynamic;
-  for (const ElfW(Dyn)* entry = library->l_ld; entry->d_tag != DT_NULL; ++entry) dynamic[entry->d_tag] = entry->d_un.d_val;
+  for (const ElfW(Dyn)* entry = library->l_ld; entry->d_tag != DT_NULL; ++entry)
+    dynamic[entry->d_tag] = entry->d_un.d_val;
   if (dynamic.contains(DT_RELR)) throw std::runtime_error(file_ + " has packed relocations and cannot be copied");
   // glibc has already turned these entries into addresses.
   const auto table = [&](ElfW(Sxword) tag) { return base_ + (dynamic.at(tag) - library->l_addr); };
   for (const auto& [start, size] : {std::pair(DT_RELA, DT_RELASZ), std::pair(DT_JMPREL, DT_PLTRELSZ)}) {
     if (!dynamic.contains(start)) continue;
     collect_patches({reinterpret_cast<const ElfW(Rela)*>(table(start)), dynamic.at(size) / sizeof(ElfW(Rela))},
-                    reinterpret_cast<const ElfW(Sym)*>(table(DT_SYMTAB)), reinterpret_cast<const char*>(table(DT_STRTAB)),
-                    bind);
+                    reinterpret_cast<const ElfW(Sym)*>(table(DT_SYMTAB)),
+                    reinterpret_cast<const char*>(table(DT_STRTAB)), bind);
   }
 }
 

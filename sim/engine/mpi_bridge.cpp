@@ -158,27 +158,27 @@ class Requests {
 }  // namespace
 
 // Functions whose arguments need nothing but to_smpi(): FUNCTION(name, parameters, arguments...)
-#define LOCAL_FUNCTIONS(FUNCTION)                                                                                      \
-  FUNCTION(Init, (int* argc, char*** argv), argc, argv)                                                                \
-  FUNCTION(Initialized, (int* flag), flag)                                                                             \
-  FUNCTION(Comm_rank, (MPI_Comm comm, int* rank), comm, rank)                                                          \
-  FUNCTION(Comm_size, (MPI_Comm comm, int* size), comm, size)                                                          \
-  FUNCTION(Comm_group, (MPI_Comm comm, MPI_Group * group), comm, group)                                                \
-  FUNCTION(Comm_free, (MPI_Comm * comm), comm)                                                                         \
-  FUNCTION(Group_incl, (MPI_Group group, int n, const int* ranks, MPI_Group* out), group, n, ranks, out)               \
-  FUNCTION(Group_free, (MPI_Group * group), group)                                                                     \
-  FUNCTION(Type_commit, (MPI_Datatype * type), type)                                                                   \
-  FUNCTION(Type_free, (MPI_Datatype * type), type)                                                                     \
-  FUNCTION(Op_create, (MPI_User_function * function, int commutes, MPI_Op* op), function, commutes, op)                \
-  FUNCTION(Op_free, (MPI_Op * op), op)                                                                                 \
+#define LOCAL_FUNCTIONS(FUNCTION)                                                                        \
+  FUNCTION(Init, (int* argc, char*** argv), argc, argv)                                                  \
+  FUNCTION(Initialized, (int* flag), flag)                                                               \
+  FUNCTION(Comm_rank, (MPI_Comm comm, int* rank), comm, rank)                                            \
+  FUNCTION(Comm_size, (MPI_Comm comm, int* size), comm, size)                                            \
+  FUNCTION(Comm_group, (MPI_Comm comm, MPI_Group * group), comm, group)                                  \
+  FUNCTION(Comm_free, (MPI_Comm * comm), comm)                                                           \
+  FUNCTION(Group_incl, (MPI_Group group, int n, const int* ranks, MPI_Group* out), group, n, ranks, out) \
+  FUNCTION(Group_free, (MPI_Group * group), group)                                                       \
+  FUNCTION(Type_commit, (MPI_Datatype * type), type)                                                     \
+  FUNCTION(Type_free, (MPI_Datatype * type), type)                                                       \
+  FUNCTION(Op_create, (MPI_User_function * function, int commutes, MPI_Op* op), function, commutes, op)  \
+  FUNCTION(Op_free, (MPI_Op * op), op)                                                                   \
   FUNCTION(Pack_size, (int n, MPI_Datatype type, MPI_Comm comm, int* size), n, type, comm, size)
 
-#define VISIBLE_FUNCTIONS(FUNCTION)                                                                                   \
-  FUNCTION(Finalize, ())                                                                                              \
-  FUNCTION(Barrier, (MPI_Comm comm), comm)                                                                            \
-  FUNCTION(Comm_create, (MPI_Comm comm, MPI_Group group, MPI_Comm * out), comm, group, out)                           \
-  FUNCTION(Comm_dup, (MPI_Comm comm, MPI_Comm * out), comm, out)                                                      \
-  FUNCTION(Comm_split, (MPI_Comm comm, int color, int key, MPI_Comm* out), comm, color, key, out)                     \
+#define VISIBLE_FUNCTIONS(FUNCTION)                                                                                    \
+  FUNCTION(Finalize, ())                                                                                               \
+  FUNCTION(Barrier, (MPI_Comm comm), comm)                                                                             \
+  FUNCTION(Comm_create, (MPI_Comm comm, MPI_Group group, MPI_Comm * out), comm, group, out)                            \
+  FUNCTION(Comm_dup, (MPI_Comm comm, MPI_Comm * out), comm, out)                                                       \
+  FUNCTION(Comm_split, (MPI_Comm comm, int color, int key, MPI_Comm* out), comm, color, key, out)                      \
   FUNCTION(Issend, (const void* data, int n, MPI_Datatype type, int to, int tag, MPI_Comm comm, MPI_Request* request), \
            data, n, type, to, tag, comm, request)
 
@@ -285,7 +285,9 @@ int MPI_Type_match_size(int type_class, int size, MPI_Datatype* type) {
   return MPI_SUCCESS;
 }
 
-int MPI_Abort(MPI_Comm /*comm*/, int code) { joulecast::fatal(fmt::format("a rank called MPI_Abort with code {}", code)); }
+int MPI_Abort(MPI_Comm /*comm*/, int code) {
+  joulecast::fatal(fmt::format("a rank called MPI_Abort with code {}", code));
+}
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
 void* joulecast::bridged_symbol(std::string_view symbol) {

@@ -47,7 +47,8 @@ Tally Outline::tally() const {
 
 double Outline::events(int phase) const {
   double events = 0;
-  for (const Cell& cell : cells_) events += cell.phase == phase ? cell.load.events * static_cast<double>(cell.steps) : 0;
+  for (const Cell& cell : cells_)
+    events += cell.phase == phase ? cell.load.events * static_cast<double>(cell.steps) : 0;
   return events;
 }
 
@@ -79,9 +80,9 @@ Bill Outline::play(std::span<const DelayCurve> delays) {
 }
 
 const std::vector<OperatingPoint>& Outline::points_at(int phase, long step) const {
-  return std::ranges::find_if(cells_, [&](const Cell& cell) {
-           return cell.phase == phase && step < cell.first + cell.steps;
-         })->points;
+  return std::ranges::find_if(cells_,
+                              [&](const Cell& cell) { return cell.phase == phase && step < cell.first + cell.steps; })
+      ->points;
 }
 
 }  // namespace joulecast

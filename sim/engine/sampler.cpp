@@ -12,15 +12,15 @@
 namespace joulecast {
 namespace {
 
-
 // Costs are counted in messages, of which SimGrid handles some 300,000 a second.
-constexpr double cheap_run = 80'000;     // is simulated whole
+constexpr double cheap_run = 80'000;  // is simulated whole
 constexpr double most_cost = 1'200'000;
 
 /// Sampling goes on until the standard error is below this, which is relaxed as the cost grows.
 double tolerance(double cost) { return 0.007 * std::pow(cost / 50'000, 0.36); }
 
-// Errors that no window shows, as shares of the run's time. They were set from differences between `sampled` and `full`.
+// Errors that no window shows, as shares of the run's time. They were set from differences between `sampled` and
+// `full`.
 constexpr double outline_error = 0.004;  // one step stands for its cell, and the skeleton for the library
 // Times the share of delay in the run: which message wins a link depends on the ranks' whole history.
 constexpr double error_of_delay = 0.01;
@@ -39,7 +39,8 @@ double hidden_error(const Bill& bill, Seconds without_delay, Hertz top) {
   for (const SocketEnergy& socket : bill.sockets) {
     if (socket.mean_clock > Hertz()) slowest = std::min(slowest, socket.mean_clock);
   }
-  return outline_error + error_of_delay * std::abs(1 - without_delay / bill.time) + error_of_capping * (1 - slowest / top);
+  return outline_error + error_of_delay * std::abs(1 - without_delay / bill.time) +
+         error_of_capping * (1 - slowest / top);
 }
 
 }  // namespace

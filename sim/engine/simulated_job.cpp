@@ -22,8 +22,10 @@ constexpr int max_scalapack_ranks = 4096;
 const Platform& feasible(const Platform& platform, const Configuration& run) {
   if (const auto reason = infeasibility(platform, run.ranks, run.placement, run.throttle)) throw Refusal(*reason);
   const int nodes = nodes_needed(run.ranks, run.placement);
-  if (simgrid::s4u::Host::by_name_or_null(memory_host(Layout(run.ranks, run.placement), nodes * platform.node.sockets - 1)) == nullptr) {
-    throw InputError(fmt::format("the SimGrid platform is too small for {0} ranks; export it with --ranks {0}", run.ranks));
+  if (simgrid::s4u::Host::by_name_or_null(
+          memory_host(Layout(run.ranks, run.placement), nodes * platform.node.sockets - 1)) == nullptr) {
+    throw InputError(
+        fmt::format("the SimGrid platform is too small for {0} ranks; export it with --ranks {0}", run.ranks));
   }
   return platform;
 }
@@ -42,8 +44,10 @@ SimulatedJob::SimulatedJob(const Platform& platform, const Configuration& config
       billing_{configuration.throttle, kernel_->facts().main_class, {}},
       tallies_(configuration.ranks) {
   const Bytes each = kernel_->facts().memory_per_rank;
-  require_memory(each * std::min(configuration.ranks, ranks_per_node(configuration.placement)), platform.node.memory, "a node");
-  if (fidelity != Fidelity::sampled && kernel_named(configuration.problem.kernel).has_block && configuration.ranks > max_scalapack_ranks) {
+  require_memory(each * std::min(configuration.ranks, ranks_per_node(configuration.placement)), platform.node.memory,
+                 "a node");
+  if (fidelity != Fidelity::sampled && kernel_named(configuration.problem.kernel).has_block &&
+      configuration.ranks > max_scalapack_ranks) {
     throw Refusal(fmt::format("rank count: the real ScaLAPACK is simulated on up to {} ranks; use the sampled fidelity",
                               max_scalapack_ranks));
   }
@@ -53,7 +57,8 @@ void SimulatedJob::run_rank(int rank, System& system) {
   const Layout& layout = cluster_.layout();
   const std::string host = socket_host(layout, layout.socket_of(rank));
   if (simgrid::s4u::this_actor::get_host()->get_name() != host) {
-    throw InputError(fmt::format("rank {} must run on {}; use the hostfile that was exported with the platform", rank, host));
+    throw InputError(
+        fmt::format("rank {} must run on {}; use the hostfile that was exported with the platform", rank, host));
   }
   SimulatedRank machine(cluster_, billing_, rank, fidelity_ == Fidelity::execute);
   if (fidelity_ != Fidelity::sampled || !run_sampled(rank, machine)) run_whole(rank, machine, system);
@@ -87,7 +92,8 @@ bool SimulatedJob::run_sampled(int rank, SimulatedRank& machine) {
     run_window(machine, *steps);
     return step_ends_;
   };
-  if (auto prediction = sample(*kernel_, cluster_.platform(), cluster_.layout(), billing_.throttle, cluster_.caches(), simulate)) {
+  if (auto prediction =
+          sample(*kernel_, cluster_.platform(), cluster_.layout(), billing_.throttle, cluster_.caches(), simulate)) {
     prediction_ = std::move(*prediction);
     return true;
   }

@@ -87,7 +87,8 @@ StepLoad DryRun::step(int phase, long index, bool stand_in) {
   stated_.clear();
   for (const auto& rank : ranks_) load.tally += rank->step(phase, index, stand_in);
   // A piece of work costs SimGrid about half of a message, and asking a rank that has nothing to do a hundredth.
-  load.events = static_cast<double>(load.tally.messages) + 0.5 * static_cast<double>(stated_.size()) + 0.01 * layout_.ranks();
+  load.events =
+      static_cast<double>(load.tally.messages) + 0.5 * static_cast<double>(stated_.size()) + 0.01 * layout_.ranks();
   // The first pass leaves the caches as the step before would have.
   for (const auto& [rank, work] : stated_) caches_.touch(rank, work);
   for (const auto& [rank, work] : stated_) {

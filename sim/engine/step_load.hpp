@@ -25,7 +25,7 @@ class StepLoad {
   /// How long the slowest socket works, at the given clock of each, if its ranks all start together.
   [[nodiscard]] Seconds busy_time(const std::vector<OperatingPoint>& points) const;
 
-  Tally tally;       // of all ranks
+  Tally tally;        // of all ranks
   double events = 0;  // what simulating the step costs, counted in messages
 
  private:

@@ -35,7 +35,8 @@ void prepare_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
-  if (error) throw InputError(folder.string(), fmt::format("cannot write here: {}; choose another -o", error.message()));
+  if (error)
+    throw InputError(folder.string(), fmt::format("cannot write here: {}; choose another -o", error.message()));
 }
 
 void replace_file(const fs::path& path, std::string_view content) {

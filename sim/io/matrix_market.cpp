@@ -57,7 +57,8 @@ void MatrixMarketReader::read_banner() {
   while (read_line() && words_.empty()) {
   }
   if (words_.size() != 5 || !words_[0].starts_with('%') || !boost::iends_with(words_[0], "%MatrixMarket")) {
-    fail("not a Matrix Market file in plain text; it must start like \"%%MatrixMarket matrix coordinate real general\"");
+    fail(
+        "not a Matrix Market file in plain text; it must start like \"%%MatrixMarket matrix coordinate real general\"");
   }
   static const std::array<std::string, 1> objects = {"matrix"};
   static const std::array<std::string, 2> formats = {"coordinate", "array"};
@@ -75,7 +76,8 @@ void MatrixMarketReader::read_banner() {
 
 void MatrixMarketReader::read_size() {
   if (!read_data_line() || words_.size() != (coordinate_ ? 3 : 2)) {
-    fail(coordinate_ ? "expected the size line: rows, columns and entries" : "expected the size line: rows and columns");
+    fail(coordinate_ ? "expected the size line: rows, columns and entries"
+                     : "expected the size line: rows and columns");
   }
   rows_ = static_cast<int>(whole_number("the row count", words_[0], 1, max_order));
   columns_ = static_cast<int>(whole_number("the column count", words_[1], 1, max_order));
@@ -117,7 +119,8 @@ MatrixEntry MatrixMarketReader::read_entry() {
     }
     return entry;
   }
-  if (words_.size() != (pattern_ ? 2 : 3)) fail(pattern_ ? "expected row and column" : "expected row, column and value");
+  if (words_.size() != (pattern_ ? 2 : 3))
+    fail(pattern_ ? "expected row and column" : "expected row, column and value");
   return {static_cast<int>(whole_number("the row", words_[0], 1, rows_)) - 1,
           static_cast<int>(whole_number("the column", words_[1], 1, columns_)) - 1, pattern_ ? 1 : number(words_[2])};
 }

@@ -51,7 +51,8 @@ class Reader {
       const Source& high = sources_.at(contradiction->key);
       const Source& low = sources_.at(contradiction->lower_key);
       (high.order > low.order ? high : low)
-          .value.fail(fmt::format("{} may not be below {}; change one of them", contradiction->key, contradiction->lower_key));
+          .value.fail(
+              fmt::format("{} may not be below {}; change one of them", contradiction->key, contradiction->lower_key));
     }
     return platform_;
   }
@@ -68,7 +69,8 @@ class Reader {
     const std::vector<YamlValue> entries = root.entries(keys);
     if (const auto base = std::ranges::find(entries, "base", &YamlValue::name); base != entries.end()) {
       if (depth == max_bases) base->fail(fmt::format("the bases form a loop, or a chain of over {}", max_bases));
-      const fs::path base_file = base->parse([&](const std::string& name) { return find_platform(name, file.parent_path()); });
+      const fs::path base_file =
+          base->parse([&](const std::string& name) { return find_platform(name, file.parent_path()); });
       read_file(YamlValue::load(base_file), base_file, depth + 1);
       platform_.description = "based on " + printable(base->text());
     }

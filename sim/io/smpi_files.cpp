@@ -23,7 +23,8 @@ std::string latency_factors(const Platform::Network& network) {
   std::string factors = "0:1";
   for (int step = 1; step <= steps; ++step) {
     const double from = (step - 0.5) / steps;
-    factors += fmt::format(";{:.0f}:{:.4g}", step + network.bulk_size.value * from / (1 - from), 1 + growth * step / steps);
+    factors +=
+        fmt::format(";{:.0f}:{:.4g}", step + network.bulk_size.value * from / (1 - from), 1 + growth * step / steps);
   }
   return factors;
 }
@@ -45,7 +46,8 @@ class XmlWriter {
     const Platform::Network& network = platform_.network;
     const int switches = (layout_.nodes() - 1) / network.nodes_per_switch + 1;
     for (int leaf = 0; leaf < switches; ++leaf) leaf_switch(leaf);
-    const BytesPerSecond upward = network.bandwidth * std::max(1.0, network.nodes_per_switch / network.oversubscription);
+    const BytesPerSecond upward =
+        network.bandwidth * std::max(1.0, network.nodes_per_switch / network.oversubscription);
     for (int leaf = 0; leaf < switches; ++leaf) link(fmt::format("uplink-{}", leaf), {{}, upward}, "SPLITDUPLEX");
     for (int from = 0; from < switches; ++from) {
       for (int to = from + 1; to < switches; ++to) {

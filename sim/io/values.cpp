@@ -35,7 +35,7 @@ std::vector<Unit> units_of(Dimension dimension) {
       return {{"GB", 1e9},     {"B", 1},        {"kB", 1e3},     {"MB", 1e6},    {"TB", 1e12},
               {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
     case Dimension::bandwidth:
-      return {{"GB/s", 1e9},  {"B/s", 1},        {"kB/s", 1e3},     {"MB/s", 1e6},       {"TB/s", 1e12},
+      return {{"GB/s", 1e9},     {"B/s", 1},        {"kB/s", 1e3},       {"MB/s", 1e6},       {"TB/s", 1e12},
               {"MiB/s", 0x1p20}, {"GiB/s", 0x1p30}, {"Mbit/s", 1e6 / 8}, {"Gbit/s", 1e9 / 8}, {"Gb/s", 1e9 / 8}};
     case Dimension::flop_rate: return {{"Gflop/s", 1e9}, {"flop/s", 1}, {"Mflop/s", 1e6}, {"Tflop/s", 1e12}};
     case Dimension::energy_per_byte: return {{"pJ/B", 1e-12}, {"nJ/B", 1e-9}, {"J/B", 1}};
@@ -88,8 +88,8 @@ double parse_quantity(std::string_view text, Dimension dimension, double min, do
   const auto [rest, error] = std::from_chars(begin, end, number);
   if (error != std::errc() || !std::isfinite(number)) throw InputError(fmt::format("{} is not a number", quoted(text)));
   if (*rest == ',') {
-    throw InputError(fmt::format("{} has a comma; write decimals with a point, no thousands separator, and a list as [a, b]",
-                                 quoted(text)));
+    throw InputError(fmt::format(
+        "{} has a comma; write decimals with a point, no thousands separator, and a list as [a, b]", quoted(text)));
   }
   std::string symbol(rest, end);
   for (const std::string_view space : {"\u00a0", "\u202f"}) {  // the no-break spaces of typeset text
@@ -159,7 +159,8 @@ Placement parse_placement(std::string_view text) {
     if (placement.size() <= 16 && std::reduce(placement.begin(), placement.end()) > 0) return placement;
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more
   }
-  throw InputError(fmt::format("{} is not a placement; give the ranks on each socket, as in 24+24 or 24+0", quoted(text)));
+  throw InputError(
+      fmt::format("{} is not a placement; give the ranks on each socket, as in 24+24 or 24+0", quoted(text)));
 }
 
 Grid parse_grid(std::string_view text) {

@@ -72,7 +72,8 @@ void YamlValue::refuse_thousands(const std::vector<YamlValue>& items) {
   for (std::size_t i = 1; i < items.size(); ++i) {
     const std::string& before = items[i - 1].node_->Scalar();
     const std::string& after = items[i].node_->Scalar();
-    const bool group = before.size() <= 3 && after.size() == 3 && (before + after).find_first_not_of("0123456789") == std::string::npos;
+    const bool group = before.size() <= 3 && after.size() == 3 &&
+                       (before + after).find_first_not_of("0123456789") == std::string::npos;
     if (group && tight(items[i - 1], items[i]) && (spaced || after.front() == '0')) {
       items[i].fail(fmt::format(R"("{0},{1}" is ambiguous; write "{0}{1}" or "{0}, {1}")", before, after));
     }

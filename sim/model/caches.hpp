@@ -4,7 +4,8 @@
 //
 // C is the shared cache plus the own cache of each core that holds a rank. In streaming work, W is the sum of what each
 // rank of the socket last streamed over, so that a rank that has finished leaves its room to the others. Dense work
-// comes from block-cyclic layouts, where neighbours do the same at the same time: W is the rank's own times their number.
+// comes from block-cyclic layouts, where neighbours do the same at the same time: W is the rank's own times their
+// number.
 //
 // Example: C = 57 MiB and W = 76 MiB give 1 - 0.75^4 = 68 %.
 #pragma once

@@ -17,7 +17,8 @@ Hertz top_clock(const Platform& platform, const Throttle& throttle, WorkClass ma
 
 class Governor {
  public:
-  /// For a socket with `ranks` ranks of a kernel that mostly does work of `main_class`. Keeps a reference to `platform`.
+  /// For a socket with `ranks` ranks of a kernel that mostly does work of `main_class`. Keeps a reference to
+  /// `platform`.
   Governor(const Platform& platform, const Throttle& throttle, WorkClass main_class, int ranks);
 
   [[nodiscard]] const OperatingPoint& point() const { return point_; }

@@ -38,7 +38,7 @@ ProcessPool::ProcessPool() {
   std::signal(SIGCHLD, SIG_DFL);  // if it were inherited as ignored, no child could be waited for
   sigemptyset(&awaited_);
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM}) sigaddset(&awaited_, signal);
-  struct sigaction hangup {};
+  struct sigaction hangup{};
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaddset(&awaited_, SIGHUP);  // nohup
   sigprocmask(SIG_BLOCK, &awaited_, &earlier_mask_);

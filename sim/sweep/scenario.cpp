@@ -39,7 +39,8 @@ Key key(const char* name, const char* example, Parser parser, Field field) {
 
 Grid parse_limited_grid(std::string_view text) {
   const Grid grid = parse_grid(text);
-  if (grid.ranks() > max_ranks) throw InputError(fmt::format("{} is over the limit of {} ranks", quoted(text), max_ranks));
+  if (grid.ranks() > max_ranks)
+    throw InputError(fmt::format("{} is over the limit of {} ranks", quoted(text), max_ranks));
   return grid;
 }
 
@@ -82,10 +83,10 @@ void refuse_large_product(const std::vector<YamlValue>& lists) {
     if (list.items().size() > 1) factors.push_back(fmt::format("{} {}", list.items().size(), list.name()));
   }
   if (product <= max_configurations) return;
-  std::ranges::max(lists, {}, [](const YamlValue& list) {
-    return list.items().size();
-  }).fail(fmt::format("the lists multiply to {:.0f} configurations ({}), over the limit of {}; shorten them or split the scenario",
-                      product, fmt::join(factors, " x "), max_configurations));
+  std::ranges::max(lists, {}, [](const YamlValue& list) { return list.items().size(); })
+      .fail(fmt::format(
+          "the lists multiply to {:.0f} configurations ({}), over the limit of {}; shorten them or split the scenario",
+          product, fmt::join(factors, " x "), max_configurations));
 }
 
 }  // namespace

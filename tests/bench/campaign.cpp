@@ -13,7 +13,8 @@ namespace {
 double bare_level(const Sandbox& sandbox, int ranks) {
   const Output output = sandbox.run(fmt::format(
       "joulecast export marconi-a3 --ranks {0} -o smpi >/dev/null && smpirun -np {0} -platform smpi/platform.xml "
-      "-hostfile smpi/hostfile -no-privatize --log=root.thres:warning --cfg=smpi/simulate-computation:no '{1}' 17280 24",
+      "-hostfile smpi/hostfile -no-privatize --log=root.thres:warning --cfg=smpi/simulate-computation:no '{1}' 17280 "
+      "24",
       ranks, BARE_LEVEL));
   if (output.status != 0) throw std::runtime_error(output.err);
   return std::stod(output.out);

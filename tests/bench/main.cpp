@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
       return position < arguments.size() ? static_cast<unsigned>(std::stoul(arguments[position])) : fallback;
     };
     if (!name.empty() && name != "native" && name != "campaign" && name != "accuracy" && name != "campaign-accuracy") {
-      fmt::print(stderr, "usage: scripts/bench [native | campaign | accuracy [FIRST_SEED [COUNT]] | campaign-accuracy]\n");
+      fmt::print(stderr,
+                 "usage: scripts/bench [native | campaign | accuracy [FIRST_SEED [COUNT]] | campaign-accuracy]\n");
       return 2;
     }
     if (name.empty() || name == "native") bench::bench_native();

@@ -36,7 +36,8 @@ double compare_update(const char* precision, std::size_t width) {
   double update = 1e9;
   for (int turn = 0; turn < 10; ++turn) {
     stream = std::min(stream, seconds_of([&] { scale(table, 1 + pivot_row.front()); }));
-    update = std::min(update, seconds_of([&] { inhibit(table.data(), rows, width, pivot_row.data(), ones.data(), ones.data()); }));
+    update = std::min(
+        update, seconds_of([&] { inhibit(table.data(), rows, width, pivot_row.data(), ones.data(), ones.data()); }));
   }
   const double bytes = 2.0 * sizeof(Real) * static_cast<double>(table.size());
   fmt::print("IMe update, {}, rows of {:>5}: {:5.1f} GB/s, {:3.0f} % of streaming at {:.1f} GB/s\n", precision, width,
@@ -60,7 +61,8 @@ void bench_native() {
   for (const char* kernel : {"pdgemm", "pdgesv"}) {
     for (const int ranks : {1, 2}) {
       const Json run = sandbox.native(ranks, fmt::format("{} --n 5000 --format json", kernel)).json();
-      fmt::print("joulecast-kernel {} --n 5000 on {} ranks: {:.1f} Gflop/s\n", kernel, ranks, run["gflops"].get<double>());
+      fmt::print("joulecast-kernel {} --n 5000 on {} ranks: {:.1f} Gflop/s\n", kernel, ranks,
+                 run["gflops"].get<double>());
     }
   }
 }

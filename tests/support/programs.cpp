@@ -89,7 +89,8 @@ Output Sandbox::native(int ranks, const std::string& arguments) const {
 }
 
 Output Sandbox::smpirun(int ranks, const std::string& placement, const std::string& arguments) const {
-  const Output exported = run(fmt::format("joulecast export marconi-a3 --ranks {} --placement {} -o smpi", ranks, placement));
+  const Output exported =
+      run(fmt::format("joulecast export marconi-a3 --ranks {} --placement {} -o smpi", ranks, placement));
   const std::string program = "joulecast-kernel-smpi";
   return run(fmt::format("{}{} {}", exported.out.substr(0, exported.out.rfind(program)), program, arguments));
 }
