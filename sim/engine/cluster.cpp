@@ -6,6 +6,7 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Exec.hpp>
 #include <simgrid/s4u/Host.hpp>
+#include <simgrid/simix.hpp>
 
 #include "sim/io/smpi_files.hpp"
 
@@ -73,8 +74,10 @@ void Cluster::take_time(int socket, const Load& load, const OperatingPoint& poin
     s4u::this_actor::sleep_for(alone.value);
     return;
   }
-  const s4u::ExecPtr transfer = s4u::Exec::init()->set_flops_amount(bytes.value)->set_bound((bytes / alone).value);
-  transfer->set_host(memories_[socket]);
+  // Each setter would switch to SimGrid's kernel and back.
+  const s4u::ExecPtr transfer = s4u::Exec::init();
+  simgrid::kernel::actor::simcall_answered(
+      [&] { transfer->set_flops_amount(bytes.value)->set_bound((bytes / alone).value)->set_host(memories_[socket]); });
   transfer->wait();
 }
 

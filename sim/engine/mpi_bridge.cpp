@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <mpi.h>
 
+#include <algorithm>
 #include <map>
 #include <span>
 #include <type_traits>
@@ -238,6 +239,12 @@ int MPI_Irecv(void* data, int n, MPI_Datatype type, int from, int tag, MPI_Comm 
 // The next three fill in no statuses: neither the kernels nor BLACS read them.
 int MPI_Waitany(int n, MPI_Request* requests, int* index, MPI_Status* /*status*/) {
   catch_up();
+  // SMPI's MPI_Wait costs much less.
+  if (const std::span all(requests, n); std::ranges::count(all, MPI_REQUEST_NULL) == n - 1) {
+    *index =
+        static_cast<int>(std::ranges::find_if(all, [](auto each) { return each != MPI_REQUEST_NULL; }) - all.begin());
+    return SMPI(Wait, requests + *index, nullptr);
+  }
   const Requests translated(requests, n);
   return SMPI(Waitany, n, requests, index, nullptr);
 }

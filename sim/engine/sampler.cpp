@@ -17,7 +17,7 @@ constexpr double cheap_run = 80'000;  // is simulated whole
 constexpr double most_cost = 1'200'000;
 
 /// Sampling goes on until the standard error is below this, which is relaxed as the cost grows.
-double tolerance(double cost) { return 0.007 * std::pow(cost / 50'000, 0.36); }
+double tolerance(double cost) { return 0.007 * std::pow(cost / 50'000, 0.38); }
 
 // Errors that no window shows, as shares of the run's time. They were set from differences between `sampled` and
 // `full`.

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <stdexcept>
 
 #include "tests/bench/benchmarks.hpp"
@@ -44,9 +45,13 @@ void bench_campaign() {
     fmt::print("one bare SMPI level on {:>4} ranks: {:.1f} ms\n", ranks, 1e3 * level);
     plain_ime += levels * level;
   }
-  const double campaign = simulate_file(sandbox, JOULECAST_SOURCE "/scenarios/marconi-solvers.yaml").cpu_seconds;
-  fmt::print("plain SMPI needs {:.0f} s CPU for the 36 IMe runs alone: {:.0f} times all 72 here\n", plain_ime,
-             plain_ime / campaign);
+  fmt::print("plain SMPI needs {:.0f} s CPU for the 36 IMe runs alone\n", plain_ime);
+  const std::string campaign = JOULECAST_SOURCE "/scenarios/marconi-solvers.yaml";
+  sandbox.write("ime-half.yaml", boost::replace_first_copy(read_file(campaign), "[ime, pdgesv]", "ime"));
+  const double half = simulate_file(sandbox, "ime-half.yaml").cpu_seconds;
+  const double whole = simulate_file(sandbox, campaign).cpu_seconds;
+  fmt::print("that is {:.0f} times the same 36 runs here, and {:.0f} times all 72\n", plain_ime / half,
+             plain_ime / whole);
   simulate_file(sandbox, JOULECAST_SOURCE "/scenarios/quickstart.yaml");
   for (const char* kernel : {"ime", "pdgesv", "pdgemm"}) {
     const std::string file = fmt::format("{}-10000.yaml", kernel);
