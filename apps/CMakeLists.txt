@@ -2,9 +2,12 @@ add_library(kernel_program STATIC file_system.cpp kernel_options.cpp kernel_prog
 target_link_libraries(kernel_program PUBLIC kernels io PRIVATE CLI11::CLI11)
 
 add_executable(joulecast-kernel kernel_native.cpp)
-target_link_libraries(joulecast-kernel PRIVATE kernel_program MPI::MPI_CXX)
+target_link_libraries(joulecast-kernel PRIVATE kernel_program recorder)
 # ScaLAPACK must find the BLAS wrappers in the program before it looks in OpenBLAS.
 set_target_properties(joulecast-kernel PROPERTIES ENABLE_EXPORTS ON)
+
+add_executable(joulecast-probe probe.cpp)
+target_link_libraries(joulecast-probe PRIVATE kernels recorder CLI11::CLI11)
 
 add_library(joulecast-smpi SHARED simulated_kernel.cpp)
 target_link_libraries(joulecast-smpi PRIVATE engine kernel_program)
@@ -22,6 +25,8 @@ add_executable(joulecast-worker worker.cpp)
 target_link_libraries(joulecast-worker PRIVATE -Wl,--no-as-needed ${MIMALLOC_LIBRARY} joulecast-smpi)
 set_target_properties(joulecast-worker PROPERTIES ENABLE_EXPORTS ON)
 
-add_executable(joulecast export.cpp joulecast.cpp platforms.cpp progress_bar.cpp result_table.cpp simulate.cpp)
-target_link_libraries(joulecast PRIVATE sweep CLI11::CLI11)
+add_executable(joulecast
+  calibrate.cpp export.cpp joulecast.cpp measure.cpp platforms.cpp progress_bar.cpp result_table.cpp simulate.cpp
+  validate.cpp)
+target_link_libraries(joulecast PRIVATE fit meters CLI11::CLI11)
 target_compile_definitions(joulecast PRIVATE JOULECAST_VERSION="${PROJECT_VERSION}")

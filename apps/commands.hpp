@@ -34,6 +34,43 @@ struct ExportOptions {
 
 int export_platform(const ExportOptions& options);
 
+struct CalibrateOptions {
+  std::filesystem::path output;
+  std::string base = "generic";
+  std::vector<std::string> from;
+  bool quick = false;
+  std::optional<Seconds> budget;
+  std::optional<std::string> launcher;
+  std::optional<int> nodes;
+  bool sbatch = false;
+  bool force = false;
+  bool allow_busy = false;
+  std::optional<int> jobs;
+};
+
+int calibrate(const CalibrateOptions& options);
+
+struct ValidateOptions {
+  std::string platform;
+  std::string runs;
+  bool fastest = false;
+  Seconds min_time;
+  bool allow_busy = false;
+  std::optional<int> jobs;
+  Format format = Format::table;
+};
+
+int validate(const ValidateOptions& options);
+
+struct MeasureOptions {
+  std::vector<std::string> command;
+  std::filesystem::path output;
+  std::optional<Watts> idle_power;
+};
+
+/// Returns the command's status.
+int measure(const MeasureOptions& options);
+
 /// Lists the bundled platforms, or shows the one named.
 int show_platforms(const std::string& name);
 

@@ -1,25 +1,15 @@
 // joulecast export
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/replace.hpp>
-
 #include "apps/commands.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/platform_file.hpp"
 #include "sim/io/smpi_files.hpp"
+#include "sim/io/table.hpp"
 #include "sim/model/feasibility.hpp"
 
 namespace joulecast {
-namespace {
-
-std::string shell_word(const std::string& word) {
-  constexpr const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-./:=_";
-  if (word.find_first_not_of(plain) == std::string::npos) return word;
-  return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
-}
-
-}  // namespace
 
 int export_platform(const ExportOptions& options) {
   const Platform platform = read_platform(find_platform(options.platform));
@@ -44,9 +34,8 @@ int export_platform(const ExportOptions& options) {
   command.insert(command.end(),
                  {program_folder() / "joulecast-kernel-smpi", options.kernel.empty() ? default_kernel : options.kernel,
                   "--n", std::to_string(options.n)});
-  std::ranges::transform(command, command.begin(), shell_word);
   fmt::print(stderr, "Wrote platform.xml and hostfile to {}. Run:\n", printable(folder.string()));
-  fmt::print("{}\n", fmt::join(command, " "));
+  fmt::print("{}\n", shell_line(command));
   return 0;
 }
 

@@ -1,6 +1,7 @@
 // joulecast: the command line.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 
@@ -8,6 +9,7 @@
 #include "apps/commands.hpp"
 #include "apps/exit_status.hpp"
 #include "sim/io/values.hpp"
+#include "sim/sweep/process_pool.hpp"
 
 namespace joulecast {
 namespace {
@@ -15,6 +17,64 @@ namespace {
 Format parse_format(std::string_view text) {
   static const std::array<std::string, 3> names = {"table", "csv", "json"};
   return static_cast<Format>(parse_choice("format", text, names));
+}
+
+void add_format(CLI::App& command, Format& format) {
+  add_parsed(command, "--format", format, parse_format, "NAME", "table (default), csv or json");
+}
+
+void add_jobs(CLI::App& command, std::optional<int>& jobs) {
+  add_parsed(command, "--jobs", jobs, count_up_to(4096), "N", "Simulations at once (default: one for each core)");
+}
+
+CLI::App* add_calibrate(CLI::App& app, CalibrateOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("calibrate", "Measure real nodes, or read measurements, and fit a platform to them");
+  command->add_option("-o,--output", options.output, "The platform file to write")->type_name("FILE.yaml")->required();
+  command->add_option("--base", options.base, "Gives the values that are not fitted (default: generic)")
+      ->type_name("PLATFORM");
+  CLI::Option* from =
+      command
+          ->add_option("--from", options.from, "Measure nothing: fit runs files, likwid output, OSU or IMB ping-pong")
+          ->type_name("FILE");
+  command->add_flag("--quick", options.quick, "Measure for about 1 minute instead of 10")->excludes(from);
+  add_parsed(*command, "--budget", options.budget, parse_duration, "TIME", "Measure for about this long, as in 30min")
+      ->excludes(from);
+  command->add_option("--launcher", options.launcher, "Span several nodes through srun or mpirun, with its options")
+      ->type_name("COMMAND")
+      ->excludes(from);
+  add_parsed(*command, "--nodes", options.nodes, count_up_to(256), "N",
+             "Nodes to span (default: 2 with a launcher, else 1)")
+      ->excludes(from);
+  command->add_flag("--sbatch", options.sbatch, "Only write a Slurm batch script that calibrates")->excludes(from);
+  command->add_flag("--allow-busy", options.allow_busy, "Use runs during which other programs ran");
+  command->add_flag("--force", options.force, "Replace the platform file if it exists");
+  add_jobs(*command, options.jobs);
+  return command;
+}
+
+CLI::App* add_validate(CLI::App& app, ValidateOptions& options) {
+  CLI::App* command = app.add_subcommand("validate", "Compare a platform's predictions with measured runs");
+  command->add_option("platform", options.platform, "A bundled name or a file")->type_name("PLATFORM")->required();
+  command->add_option("runs", options.runs, "The measurements")->type_name("RUNS.csv")->required();
+  command->add_flag("--fastest", options.fastest, "Only the fastest repeat of each configuration");
+  add_parsed(*command, "--min-time", options.min_time, parse_duration, "TIME",
+             "Only runs of at least this long, as in 15s");
+  command->add_flag("--allow-busy", options.allow_busy, "Use runs during which other programs ran");
+  add_jobs(*command, options.jobs);
+  add_format(*command, options.format);
+  return command;
+}
+
+CLI::App* add_measure(CLI::App& app, MeasureOptions& options) {
+  CLI::App* command = app.add_subcommand("measure", "Run a command, and measure this node's energy meanwhile");
+  command->add_option("-o,--output", options.output, "Also write the figures and a power timeline here")
+      ->type_name("FILE.json");
+  const auto parse_watts = [](std::string_view text) { return Watts(parse_quantity(text, Dimension::power, 0, 1e5)); };
+  add_parsed(*command, "--idle-power", options.idle_power, parse_watts, "WATTS",
+             "Of packages and DRAM, as in 95W (default: measured for a second beforehand)");
+  command->footer("The command and its arguments follow --");
+  return command;
 }
 
 CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
@@ -25,8 +85,8 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
       ->type_name("DIR");
   add_parsed(*command, "--fidelity", options.fidelity, parse_fidelity, "NAME",
              "sampled (default), full (every message) or execute (the arithmetic too)");
-  add_parsed(*command, "--jobs", options.jobs, count_up_to(4096), "N", "Workers at once (default: one for each core)");
-  add_parsed(*command, "--format", options.format, parse_format, "NAME", "table (default), csv or json");
+  add_jobs(*command, options.jobs);
+  add_format(*command, options.format);
   return command;
 }
 
@@ -51,17 +111,32 @@ int run(int argc, char** argv) {
   app.footer("Start with: joulecast simulate scenarios/quickstart.yaml");
   SimulateOptions simulate_options;
   const CLI::App* simulate_command = add_simulate(app, simulate_options);
+  CalibrateOptions calibrate_options;
+  const CLI::App* calibrate_command = add_calibrate(app, calibrate_options);
+  ValidateOptions validate_options;
+  const CLI::App* validate_command = add_validate(app, validate_options);
+  MeasureOptions measure_options;
+  const CLI::App* measure_command = add_measure(app, measure_options);
   ExportOptions export_options;
   const CLI::App* export_command = add_export(app, export_options);
   std::string platform;
   CLI::App* platforms_command = app.add_subcommand("platforms", "List the bundled platforms, or show one");
   platforms_command->add_option("platform", platform, "A bundled name or a file")->type_name("PLATFORM");
 
+  // What follows is another program's command line, which CLI11 would split and unquote.
+  if (argc > 1 && argv[1] == std::string_view("measure")) {
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes != argv + argc) measure_options.command.assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
+  }
   if (const auto help = parse_command_line(app, argc, argv)) {
     fmt::print("{}", *help);
     return 0;
   }
   if (*simulate_command) return simulate(simulate_options);
+  if (*calibrate_command) return calibrate(calibrate_options);
+  if (*validate_command) return validate(validate_options);
+  if (*measure_command) return measure(measure_options);
   if (*export_command) return export_platform(export_options);
   if (*platforms_command) return show_platforms(platform);
   fmt::print(stderr, "{}", app.help());
@@ -79,6 +154,9 @@ int main(int argc, char** argv) {
   } catch (const joulecast::InputError& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return joulecast::exit_bad_input;
+  } catch (const joulecast::Interrupted& interruption) {
+    std::fputs("Interrupted.\n", stderr);
+    return joulecast::exit_interrupted + interruption.signal;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "joulecast: %s\n", error.what());
   }

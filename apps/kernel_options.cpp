@@ -36,6 +36,13 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
     add_parsed(app, "--fidelity", options.fidelity, parse_fidelity, "NAME", "execute (default), full or sampled");
     add_parsed(app, "--power-cap", options.throttle.power_cap, parse_power_cap, "WATTS", "Per socket, as in 100W");
     add_parsed(app, "--frequency", options.throttle.frequency, parse_frequency, "CLOCK", "As in 2.1GHz");
+  } else {
+    app.add_option("--runs", options.runs, "Pin the ranks, and add the measurement to this runs file")
+        ->type_name("FILE.csv");
+    app.add_option("--regions", options.regions, "Write the energy of each region, node and socket")
+        ->type_name("FILE.csv");
+    add_parsed(app, "--placement", options.placement, parse_placement, "A+B",
+               "Pin so many ranks to each socket of a node");
   }
   options.help = parse_command_line(app, argc, argv);
   if (options.help) return options;
@@ -48,10 +55,12 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
       !(options.solution.empty() && options.right_hand_side.empty())) {
     throw InputError(problem.kernel + " multiplies A by itself, and takes neither --rhs nor --solution");
   }
-  for (const std::string& input : {options.matrix, options.right_hand_side}) {
-    std::error_code missing;
-    if (std::filesystem::equivalent(input, options.solution, missing)) {
-      throw InputError("--solution", "would overwrite an input file; choose another name");
+  for (const std::string& kept : {options.matrix, options.right_hand_side, options.runs}) {
+    for (const auto& [name, output] : {std::pair("--solution", options.solution), {"--regions", options.regions}}) {
+      if (std::error_code missing;
+          std::filesystem::equivalent(kept, output, missing) || (!kept.empty() && kept == output)) {
+        throw InputError(name, "would overwrite another of this run's files; choose another name");
+      }
     }
   }
   return options;

@@ -16,6 +16,10 @@ struct KernelOptions {
   std::string solution;
   bool json = false;
   bool per_rank = false;
+  // Only on real nodes:
+  std::string runs;
+  std::string regions;
+  Placement placement;
   // Only in simulation:
   Fidelity fidelity = Fidelity::execute;
   Throttle throttle;

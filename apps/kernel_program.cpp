@@ -34,6 +34,12 @@ void print_json(const KernelOptions& options, const KernelOutcome& outcome, cons
                  {"bytes", total.bytes.value}};
   if (outcome.verdict) object["residual"] = outcome.verdict->residual;
   if (outcome.prediction) add_json(object, *outcome.prediction);
+  if (const auto& run = outcome.measured) {
+    const auto joules = [](const std::optional<Joules>& energy) { return energy ? Json(energy->value) : Json(); };
+    object["package_j"] = joules(run->energies.package);
+    object["dram_j"] = joules(run->energies.dram);
+    object["meter"] = run->meter.empty() ? Json() : Json(run->meter);
+  }
   if (options.per_rank) {
     for (const Tally& tally : outcome.tallies) {
       Json& rank = object["per_rank"].emplace_back(Json{{"flops", tally.flops.value}, {"bytes", tally.bytes.value}});
@@ -55,6 +61,12 @@ void print_text(const KernelOutcome& outcome, const Tally& total) {
     const Bill& bill = outcome.prediction->bill;
     fmt::print("energy_j   {:.9g} (modelled)\npackage_j  {:.9g}\ndram_j     {:.9g}\nwall_j     {:.9g}\n",
                bill.energy().value, bill.package.value, bill.dram.value, bill.wall.value);
+  }
+  if (const auto& run = outcome.measured) {
+    for (const auto& [name, energy] : {std::pair("package_j", run->energies.package), {"dram_j", run->energies.dram}}) {
+      fmt::print("{:<10} {}\n", name,
+                 energy ? fmt::format("{:.6g} (measured by {})", energy->value, run->meter) : "not measured");
+    }
   }
   if (outcome.verdict) {
     fmt::print("residual   {:.3g} ({})\n", outcome.verdict->residual,

@@ -9,6 +9,7 @@
 #include "apps/kernel_options.hpp"
 #include "kernels/kernel.hpp"
 #include "kernels/system.hpp"
+#include "sim/model/measured_run.hpp"
 
 namespace joulecast {
 
@@ -26,7 +27,8 @@ struct KernelOutcome {
   Flops useful_flops;
   std::span<const Tally> tallies;  // by rank
   std::optional<Verdict> verdict;
-  std::optional<Prediction> prediction;  // in simulation
+  std::optional<Prediction> prediction;   // in simulation
+  std::optional<MeasuredRun> measured{};  // on real nodes
 };
 
 /// Prints the outcome, writes the solution if that was asked for, and returns the exit status.

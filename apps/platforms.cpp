@@ -30,6 +30,11 @@ void show(const Platform& platform) {
     const Provenance& provenance = platform.provenance.at(parameter.key);
     lines.push_back({parameter.key, format_quantity(parameter.get(platform), parameter.dimension),
                      to_text(provenance.standing), std::string(parameter.help)});
+    if (const auto& ends = provenance.interval) {
+      lines.push_back({"", "", "",
+                       fmt::format("  95 % interval: {} to {}", format_quantity(ends->first, parameter.dimension),
+                                   format_quantity(ends->second, parameter.dimension))});
+    }
     if (!provenance.source.empty()) lines.push_back({"", "", "", "  (" + provenance.source + ")"});
   }
   fmt::print("{}: {}\n\n{}", platform.name, platform.description, aligned(lines, "<><<"));

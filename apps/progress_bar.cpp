@@ -45,4 +45,13 @@ void ProgressBar::show(const Progress& progress) {
   }
 }
 
+void StagedProgress::show(const std::string& stage, const Progress& progress) {
+  if (std::exchange(stage_, stage) != stage || !bar_) bar_.emplace(stage);
+  bar_->show(progress);
+}
+
+Workers StagedProgress::workers(std::optional<int> jobs) {
+  return {jobs.value_or(usable_cores()), std::bind_front(&StagedProgress::show, this)};
+}
+
 }  // namespace joulecast

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
+#include "calib/fit/run_model.hpp"
 #include "sim/sweep/sweep.hpp"
 
 namespace joulecast {
@@ -27,6 +29,20 @@ class ProgressBar {
   Clock::time_point last_line_ = start_;
   double share_ = 0;
   std::chrono::duration<double> expected_total_{};
+};
+
+/// A bar for each of several stages in turn.
+class StagedProgress {
+ public:
+  void show(const std::string& stage, const Progress& progress);
+  void clear() { bar_.reset(); }
+
+  /// They keep a reference to this object.
+  Workers workers(std::optional<int> jobs);
+
+ private:
+  std::string stage_;
+  std::optional<ProgressBar> bar_;
 };
 
 }  // namespace joulecast

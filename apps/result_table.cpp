@@ -45,12 +45,6 @@ const std::array<Setting, 11> settings = {{
      TEXT(run.throttle.frequency ? fmt::format("{:g} GHz", run.throttle.frequency->value / 1e9) : "auto")},
 }};
 
-/// At least three digits, and never an exponent, so that a column can be compared by eye.
-std::string digits(double value) {
-  const int decimals = value > 0 ? std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 12) : 0;
-  return fmt::format("{:.{}f}", value, decimals);
-}
-
 std::vector<std::string> figures(const Result& result, const Prediction& prediction) {
   const Bill& bill = prediction.bill;
   std::string quality = prediction.residual ? fmt::format("{:.2g}", *prediction.residual) : "-";
@@ -77,11 +71,24 @@ std::string notes(const std::vector<Result>& results) {
       text += fmt::format("{} of the {} values of {} are assumed; \"joulecast platforms\" shows which.\n", assumed,
                           parameters().size(), platform->name);
     }
+    const auto outside = std::ranges::count_if(results, [&](const Result& each) {
+      return each.prediction && each.asked.platform.get() == platform && each.asked.extrapolated();
+    });
+    if (const auto& range = platform->calibrated; range && outside > 0) {
+      text += fmt::format("{} was fitted on {} to {} ranks and n = {} to {}; {} of the rows {} outside that.\n",
+                          platform->name, range->ranks.least, range->ranks.most, range->n.least, range->n.most, outside,
+                          outside == 1 ? "lies" : "lie");
+    }
   }
   return text;
 }
 
 }  // namespace
+
+std::string digits(double value) {
+  const int decimals = value > 0 ? std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 12) : 0;
+  return fmt::format("{:.{}f}", value, decimals);
+}
 
 std::string result_table(const std::vector<Result>& results) {
   const Fidelity fidelity = results.front().fidelity;

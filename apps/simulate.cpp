@@ -1,6 +1,5 @@
 // joulecast simulate
 #include <fmt/core.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <map>
@@ -10,16 +9,11 @@
 #include "apps/progress_bar.hpp"
 #include "apps/result_table.hpp"
 #include "sim/io/input_error.hpp"
+#include "sim/sweep/result_folder.hpp"
 #include "sim/sweep/sweep.hpp"
 
 namespace joulecast {
 namespace {
-
-/// The cores that this process may use, which under a batch system are fewer than the node has.
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 struct Study {
   std::string name;
@@ -54,9 +48,11 @@ int simulate(const SimulateOptions& options) {
   for (std::size_t i = 0; i < studies.size() && status < exit_interrupted; ++i) {
     const auto [results, interruption] = [&] {
       ProgressBar bar(printable(studies[i].name));
-      return run_sweep(studies[i].cases, options.fidelity, options.jobs.value_or(usable_cores()), folders[i],
-                       [&](const Progress& progress) { bar.show(progress); });
+      return run_sweep(
+          studies[i].cases, options.fidelity, options.jobs.value_or(usable_cores()),
+          [&](const Result& result) { folders[i].add(result); }, [&](const Progress& progress) { bar.show(progress); });
     }();
+    folders[i].rewrite(results);
     if (options.format == Format::table && !results.empty())
       fmt::print("{}{}", i > 0 ? "\n" : "", result_table(results));
     std::ranges::transform(results, std::back_inserter(records), result_record);
@@ -75,10 +71,7 @@ int simulate(const SimulateOptions& options) {
     if (!results.empty()) fmt::print(stderr, "Wrote results.csv, nodes.csv and sockets.csv to {}\n", folder);
   }
   if (options.format == Format::json) fmt::print("{}", to_json(records));
-  if (options.format == Format::csv && !records.empty()) {
-    fmt::print("{}", csv_header(records.front()));
-    for (const Record& record : records) fmt::print("{}", csv_line(record));
-  }
+  if (options.format == Format::csv) fmt::print("{}", to_csv(records));
   return status;
 }
 

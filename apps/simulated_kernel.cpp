@@ -4,14 +4,17 @@
 #include <mpi.h>
 
 #include <cstdlib>
+#include <iostream>
 #include <optional>
 
 #include "apps/kernel_program.hpp"
 #include "kernels/solve.hpp"
 #include "sim/engine/fatal.hpp"
 #include "sim/engine/launcher.hpp"
+#include "sim/engine/profiler.hpp"
 #include "sim/engine/simulated_job.hpp"
 #include "sim/io/input_error.hpp"
+#include "sim/io/profile_json.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
@@ -60,6 +63,18 @@ void run_rank(int argc, char** argv) {
   }
 }
 
+[[noreturn]] void print_profiles() {
+  for (const Configuration& run : configurations_from_json(std::cin)) {
+    try {
+      const auto kernel = make_kernel(run.problem, run.ranks);
+      fmt::print("{}\n", to_json(profile_of(*kernel, run)));
+    } catch (const Refusal& refusal) {
+      fmt::print("{}\n", refusal.what());
+    }
+  }
+  finish(0);
+}
+
 }  // namespace
 }  // namespace joulecast
 
@@ -75,6 +90,7 @@ int joulecast_rank_main(int argc, char** argv) {
 int joulecast_worker_main(int argc, char** argv) {
   try {
     if (argc < 2) throw joulecast::InputError("this program is started by \"joulecast simulate\"");
+    if (argv[1] == std::string_view("profile")) joulecast::print_profiles();
     // The rank count takes the place of the program's name.
     joulecast::launch("/dev/stdin", joulecast::parse_count(argv[1], 1, joulecast::max_ranks),
                       [&] { joulecast_rank_main(argc - 1, argv + 1); });

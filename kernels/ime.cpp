@@ -67,7 +67,7 @@ class ImeRank : public Steps, public Solver {
         grid_column_(Line::column_of(problem.grid, messenger.rank())),
         rows_(n_, grid_column_.size, grid_column_.me),
         columns_(n_, grid_row_.size, grid_row_.me) {
-    if (!seam.computes()) return;
+    if (system == nullptr || !seam.computes()) return;
     // The table is A transposed, so A's columns, one after another, are its rows.
     share_ = {columns_.indices(), rows_.indices()};
     table_ = load_share<Real>(*system, share_);
@@ -239,9 +239,9 @@ class ImeRank : public Steps, public Solver {
 
   void update(int l, int active) {
     // The two special entries of a row cost one flop each and g one more; h was counted where it was found.
-    const double entries = 1.0 * active * columns_.size;
-    const double flops = 3 * entries - (on_diagonal() ? 3.0 * active : 0);
-    seam_.run(streaming(flops, 2 * entries, active), [&] {
+    Work work = update_work(precision_, active, columns_.size);
+    if (on_diagonal()) work.flops -= Flops(3.0 * active);
+    seam_.run(work, [&] {
       // The general formula gives column l from a zero, and would spoil the diagonal, which is set aside.
       if (columns_.holds(l)) {
         for (int i = 0; i < active; ++i) entry(i, l - columns_.first) = 0;

@@ -29,13 +29,17 @@ memory:
   core_bandwidth: {value: 12 GB/s, standing: assumed}
   core_cache: {value: 1 MiB, standing: assumed}
   shared_cache: {value: 33 MiB, standing: assumed}
+  miss_exponent: 4
 
+message_overhead: 0 s
 dense:
+  single_speedup: 2
   rate: {value: 51 Gflop/s, standing: assumed, source: "HPL's 2.33 Tflop/s a node (TOP500, November 2018), taken to be at 2.0 GHz"}
   turbo: {value: 2.0 GHz, standing: assumed, source: "AVX-512 on all cores"}
   energy_per_flop: {value: 55 pJ/flop, standing: assumed, source: "puts DGEMM on all cores at the TDP"}
 
 streaming:
+  single_speedup: 2
   rate: {value: 6 Gflop/s, standing: assumed, source: "IMe's update at 32 GB/s from the L2 cache"}
   turbo: {value: 2.5 GHz, standing: assumed, source: "AVX2 on all cores"}
   energy_per_flop: {value: 55 pJ/flop, standing: assumed, source: "as for dense work"}

@@ -8,6 +8,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config
   libsimgrid-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev libopenblas0-serial
   libboost-dev libcli11-dev libfmt-dev libmimalloc-dev libyaml-cpp-dev nlohmann-json3-dev
+  libcsv-dev libeigen3-dev libhwloc-dev libpapi-dev
 )
 # shellcheck disable=SC2034
 test_packages=(libboost-test-dev bsdutils procps)

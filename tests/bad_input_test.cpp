@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(files) {
 BOOST_AUTO_TEST_CASE(command_lines) {
   write("study.yaml", good);
   write("other/study.yaml", good);
-  check_command("simulate study.yaml --fidelity ful", "--fidelity: unknown fidelity \"ful\"; did you mean \"full\"?");
+  check_command("simulate study.yaml --fidelity ful", R"(--fidelity: unknown fidelity "ful"; did you mean "full"?)");
   check_command("simulate study.yaml --jobs 0", "--jobs: \"0\" is out of range");
   check_command("simulate study.yaml -o study.yaml", "cannot write here");
   check_command("simulate study.yaml other/study.yaml", "would overwrite");

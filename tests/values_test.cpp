@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(text_in_a_csv_cell_stays_text) {
   BOOST_TEST(csv_line(record) == "'=SUM(A1),\"x,\"\"y\"\"\",-1.5,\n");
 }
 
-BOOST_AUTO_TEST_CASE(text_in_a_message_cannot_steer_a_terminal) { BOOST_TEST(quoted("a\033[2Jb") == "\"a?[2Jb\""); }
+BOOST_AUTO_TEST_CASE(text_in_a_message_cannot_steer_a_terminal) { BOOST_TEST(in_quotes("a\033[2Jb") == "\"a?[2Jb\""); }
 
 BOOST_AUTO_TEST_SUITE_END()
 

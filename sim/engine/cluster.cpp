@@ -1,12 +1,12 @@
 #include "sim/engine/cluster.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Barrier.hpp>
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Exec.hpp>
 #include <simgrid/s4u/Host.hpp>
-#include <simgrid/simix.hpp>
 
 #include "sim/io/smpi_files.hpp"
 
@@ -38,8 +38,9 @@ void Cluster::start_billing(const Throttle& throttle, WorkClass main_class) {
 }
 
 Bill Cluster::finish_billing() {
+  assert(ledger_);
   // A job of a few flops ends within SimGrid's resolution; its rates must still be finite.
-  Bill bill = ledger_.value().bill(std::max(simulated_now() - billing_start_, Seconds(1e-9)));
+  Bill bill = ledger_->bill(std::max(simulated_now() - billing_start_, Seconds(1e-9)));
   ledger_.reset();
   return bill;
 }
@@ -74,10 +75,8 @@ void Cluster::take_time(int socket, const Load& load, const OperatingPoint& poin
     s4u::this_actor::sleep_for(alone.value);
     return;
   }
-  // Each setter would switch to SimGrid's kernel and back.
-  const s4u::ExecPtr transfer = s4u::Exec::init();
-  simgrid::kernel::actor::simcall_answered(
-      [&] { transfer->set_flops_amount(bytes.value)->set_bound((bytes / alone).value)->set_host(memories_[socket]); });
+  const s4u::ExecPtr transfer = s4u::Exec::init()->set_flops_amount(bytes.value)->set_bound((bytes / alone).value);
+  transfer->set_host(memories_[socket]);
   transfer->wait();
 }
 

@@ -19,18 +19,26 @@ constexpr double most_reviews_per_cell = 64;
 
 double scattered(long index) { return std::fmod(0.5 + static_cast<double>(index) * std::numbers::phi, 1.0); }
 
+std::vector<Stretch> stretches(long steps, long count) {
+  std::vector<Stretch> all;
+  for (long cell = 0; cell < count; ++cell) {
+    const long first = steps * cell / count;
+    const long size = steps * (cell + 1) / count - first;
+    // Neighbours take mirrored places in their cells, so that a trend cancels.
+    const auto place = static_cast<long>(scattered(cell / 2) * static_cast<double>(size));
+    all.push_back({first, size, first + (cell % 2 == 0 ? place : size - 1 - place)});
+  }
+  return all;
+}
+
 Outline::Outline(const Kernel::Facts& facts, const Platform& platform, const Layout& layout, const Throttle& throttle,
                  DryRun& dry_run)
     : platform_(platform), layout_(layout), throttle_(throttle), main_class_(facts.main_class) {
   for (int phase = 0; phase < std::ssize(facts.phases); ++phase) {
     const long steps = facts.phases[phase].steps;
     const long count = std::min(steps, std::clamp(rank_steps_per_phase / layout.ranks(), fewest_cells, most_cells));
-    for (long cell = 0; cell < count; ++cell) {
-      const long first = steps * cell / count;
-      const long size = steps * (cell + 1) / count - first;
-      // Neighbours take mirrored places in their cells, so that a trend cancels.
-      const auto place = static_cast<long>(scattered(cell / 2) * static_cast<double>(size));
-      cells_.push_back({phase, first, size, dry_run.step(phase, first + (cell % 2 == 0 ? place : size - 1 - place))});
+    for (const auto& [first, size, typical] : stretches(steps, count)) {
+      cells_.push_back({phase, first, size, dry_run.step(phase, typical)});
     }
   }
 }

@@ -48,4 +48,13 @@ class Outline {
 /// step with the turns of a block-cyclic layout.
 double scattered(long index);
 
+struct Stretch {
+  long first;
+  long steps;
+  long typical;  // the step that stands for all
+};
+
+/// Cuts a phase into `count` stretches of like length.
+std::vector<Stretch> stretches(long steps, long count);
+
 }  // namespace joulecast

@@ -19,7 +19,7 @@ namespace {
 // SMPI gives each rank of a BLACS grid its own list of all ranks, several times over.
 constexpr int max_scalapack_ranks = 4096;
 
-const Platform& feasible(const Platform& platform, const Configuration& run) {
+Platform feasible(const Platform& platform, const Configuration& run) {
   if (const auto reason = infeasibility(platform, run.ranks, run.placement, run.throttle)) throw Refusal(*reason);
   const int nodes = nodes_needed(run.ranks, run.placement);
   if (simgrid::s4u::Host::by_name_or_null(

@@ -1,10 +1,6 @@
 #include "sim/engine/step_load.hpp"
 
 #include <algorithm>
-#include <utility>
-
-#include "kernels/messenger.hpp"
-#include "kernels/seam.hpp"
 
 namespace joulecast {
 
@@ -57,41 +53,19 @@ Seconds StepLoad::busy_time(int socket, const OperatingPoint& point) const {
   return total;
 }
 
-class DryRun::Rank : public Seam {
- public:
-  Rank(const Kernel& kernel, int rank, std::vector<Stated>& stated)
-      : Seam(false), stated_(stated), messenger_(rank, tally()), steps_(kernel.steps(*this, messenger_)) {}
-
-  Tally step(int phase, long index, bool stand_in) {
-    steps_->step_or_warm_up(phase, index, stand_in);
-    return std::exchange(tally(), {});
-  }
-
- private:
-  void charge(const Work& work) override { stated_.push_back({messenger_.rank(), work}); }
-
-  std::vector<Stated>& stated_;
-  Messenger messenger_;
-  std::unique_ptr<Steps> steps_;
-};
-
 DryRun::DryRun(const Kernel& kernel, const Platform& platform, const Layout& layout, Caches& caches)
-    : platform_(platform), layout_(layout), caches_(caches) {
-  for (int rank = 0; rank < layout.ranks(); ++rank) ranks_.push_back(std::make_unique<Rank>(kernel, rank, stated_));
-}
-
-DryRun::~DryRun() = default;
+    : platform_(platform), layout_(layout), caches_(caches), ranks_(kernel, layout.ranks()) {}
 
 StepLoad DryRun::step(int phase, long index, bool stand_in) {
   StepLoad load(platform_, layout_);
-  stated_.clear();
-  for (const auto& rank : ranks_) load.tally += rank->step(phase, index, stand_in);
+  load.tally = ranks_.step(phase, index, stand_in);
+  const std::vector<DryRanks::Stated>& stated = ranks_.stated();
   // A piece of work costs SimGrid about half of a message, and asking a rank that has nothing to do a hundredth.
   load.events =
-      static_cast<double>(load.tally.messages) + 0.5 * static_cast<double>(stated_.size()) + 0.01 * layout_.ranks();
+      static_cast<double>(load.tally.messages) + 0.5 * static_cast<double>(stated.size()) + 0.01 * layout_.ranks();
   // The first pass leaves the caches as the step before would have.
-  for (const auto& [rank, work] : stated_) caches_.touch(rank, work);
-  for (const auto& [rank, work] : stated_) {
+  for (const auto& [rank, work] : stated) caches_.touch(rank, work);
+  for (const auto& [rank, work] : stated) {
     load.add(rank, work.work_class, load_of(platform_, work, caches_.touch(rank, work)));
   }
   return load;

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <vector>
 
 #include "kernels/kernel.hpp"
+#include "sim/engine/dry_ranks.hpp"
 #include "sim/model/caches.hpp"
 #include "sim/model/layout.hpp"
 #include "sim/model/socket_model.hpp"
@@ -43,30 +43,20 @@ class StepLoad {
   std::vector<Socket> sockets_;
 };
 
-/// Every rank of a kernel, with nothing under it.
+/// Prices the steps of DryRanks on a platform.
 class DryRun {
  public:
   /// Keeps references to all arguments. A step leaves `caches` as simulating it would.
   DryRun(const Kernel& kernel, const Platform& platform, const Layout& layout, Caches& caches);
-  DryRun(const DryRun&) = delete;
-  DryRun& operator=(const DryRun&) = delete;
-  ~DryRun();
 
   /// With `stand_in`, of Steps::warm_up().
   StepLoad step(int phase, long index, bool stand_in = false);
 
  private:
-  class Rank;
-  struct Stated {
-    int rank;
-    Work work;
-  };
-
   const Platform& platform_;
   const Layout& layout_;
   Caches& caches_;
-  std::vector<std::unique_ptr<Rank>> ranks_;
-  std::vector<Stated> stated_;
+  DryRanks ranks_;
 };
 
 }  // namespace joulecast

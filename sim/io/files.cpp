@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <system_error>
@@ -31,12 +32,32 @@ std::ifstream open_input(const fs::path& path) {
   return file;
 }
 
+std::string read_text(const fs::path& path, int most_megabytes) {
+  std::ifstream file = open_input(path);
+  std::string text;
+  for (std::array<char, 65536> piece{}; file.read(piece.data(), piece.size()).gcount() > 0;) {
+    text.append(piece.data(), file.gcount());
+    if (std::ssize(text) > most_megabytes * 1'000'000L) {
+      throw InputError(path.string(), fmt::format("is over the limit of {} MB for such a file", most_megabytes));
+    }
+  }
+  return text;
+}
+
 void prepare_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
   if (error)
     throw InputError(folder.string(), fmt::format("cannot write here: {}; choose another -o", error.message()));
+}
+
+void prepare_file(const fs::path& file) {
+  std::error_code ignored;
+  if (fs::exists(file, ignored) && (!fs::is_regular_file(file, ignored) || access(file.c_str(), W_OK) != 0)) {
+    throw InputError(file.string(), "is not a plain file that you may write; choose another name");
+  }
+  prepare_folder(file.has_parent_path() ? file.parent_path() : ".");
 }
 
 void replace_file(const fs::path& path, std::string_view content) {

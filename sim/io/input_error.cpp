@@ -37,17 +37,22 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   return fmt::format("\"{}{}\"", printable(text.substr(0, longest_quote)), text.size() > longest_quote ? "..." : "");
 }
 
-std::string unknown(std::string_view what, std::string_view word, std::span<const std::string> valid) {
+const std::string* near_miss(std::string_view word, std::span<const std::string> valid) {
   const auto distance = [&](const std::string& other) { return edit_distance(word.substr(0, longest_quote), other); };
   const auto nearest = std::ranges::min_element(valid, {}, distance);
-  if (nearest != valid.end() && distance(*nearest) <= std::min<std::size_t>(2, nearest->size() / 2)) {
-    return fmt::format("unknown {} {}; did you mean \"{}\"?", what, quoted(word), *nearest);
+  const bool is_near = nearest != valid.end() && distance(*nearest) <= std::min<std::size_t>(2, nearest->size() / 2);
+  return is_near ? &*nearest : nullptr;
+}
+
+std::string unknown(std::string_view what, std::string_view word, std::span<const std::string> valid) {
+  if (const std::string* meant = near_miss(word, valid)) {
+    return fmt::format("unknown {} {}; did you mean \"{}\"?", what, in_quotes(word), *meant);
   }
-  return fmt::format("unknown {} {}; use one of: {}", what, quoted(word), fmt::join(valid, ", "));
+  return fmt::format("unknown {} {}; use one of: {}", what, in_quotes(word), fmt::join(valid, ", "));
 }
 
 }  // namespace joulecast

@@ -26,10 +26,13 @@ auto located(std::string_view place, const Parse& parse) {
 }
 
 /// A user's text for a message: in quotes, shortened, and without control characters.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// The text with its control characters replaced, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
+
+/// The valid word that `word` may be a slip for, or null.
+const std::string* near_miss(std::string_view word, std::span<const std::string> valid);
 
 /// "unknown WHAT "word"; ", then the nearest valid word if one is near, else all of them.
 std::string unknown(std::string_view what, std::string_view word, std::span<const std::string> valid);

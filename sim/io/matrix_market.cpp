@@ -96,7 +96,7 @@ double MatrixMarketReader::number(std::string_view word) const {
   double value = 0;
   const auto [end, error] = std::from_chars(word.begin() + (word.starts_with('+') ? 1 : 0), word.end(), value);
   if (error != std::errc() || end != word.end() || !std::isfinite(value)) {
-    fail(fmt::format("{} is not a finite number; write it like -1.5 or 2e-3", quoted(word)));
+    fail(fmt::format("{} is not a finite number; write it like -1.5 or 2e-3", in_quotes(word)));
   }
   return value;
 }
@@ -104,7 +104,7 @@ double MatrixMarketReader::number(std::string_view word) const {
 long MatrixMarketReader::whole_number(std::string_view what, std::string_view word, long min, long max) const {
   const double value = number(word);
   if (value != std::floor(value) || value < static_cast<double>(min) || value > static_cast<double>(max)) {
-    fail(fmt::format("{} is {}, and must be a whole number from {} to {}", what, quoted(word), min, max));
+    fail(fmt::format("{} is {}, and must be a whole number from {} to {}", what, in_quotes(word), min, max));
   }
   return static_cast<long>(value);
 }

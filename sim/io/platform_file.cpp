@@ -1,6 +1,8 @@
 #include "sim/io/platform_file.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/stlemitter.h>
 
 #include <algorithm>
 #include <array>
@@ -31,6 +33,26 @@ std::vector<std::string> names_under(const std::string& prefix) {
     if (names.empty() || names.back() != name) names.push_back(name);
   }
   return names;
+}
+
+/// A list of two values, the lower first.
+template <class Parser>
+auto read_range(const YamlValue& entry, const Parser& parser) {
+  const std::vector<YamlValue> ends = entry.items();
+  if (ends.size() != 2 || ends[0].parse(parser) > ends[1].parse(parser)) entry.fail("expected [lowest, highest]");
+  return std::pair(ends[0].parse(parser), ends[1].parse(parser));
+}
+
+Calibration read_calibration(const YamlValue& entry) {
+  static const std::array<std::string, 2> names = {"ranks", "n"};
+  const std::vector<YamlValue> ranges = entry.entries(names);
+  if (ranges.size() != names.size()) entry.fail(R"(needs both "ranks" and "n")");
+  Calibration calibration;
+  for (const YamlValue& range : ranges) {
+    const auto [least, most] = read_range(range, count_up_to(max_order));
+    (range.name() == "ranks" ? calibration.ranks : calibration.n) = {least, most};
+  }
+  return calibration;
 }
 
 class Reader {
@@ -65,7 +87,7 @@ class Reader {
 
   void read_file(const YamlValue& root, const fs::path& file, int depth) {  // NOLINT(misc-no-recursion)
     std::vector<std::string> keys = names_under("");
-    keys.insert(keys.begin(), {"format", "base", "description"});
+    keys.insert(keys.begin(), {"format", "base", "description", "calibrated"});
     const std::vector<YamlValue> entries = root.entries(keys);
     if (const auto base = std::ranges::find(entries, "base", &YamlValue::name); base != entries.end()) {
       if (depth == max_bases) base->fail(fmt::format("the bases form a loop, or a chain of over {}", max_bases));
@@ -79,6 +101,8 @@ class Reader {
         check_format(entry);
       } else if (entry.name() == "description") {
         platform_.description = printable(entry.text());
+      } else if (entry.name() == "calibrated") {
+        platform_.calibrated = read_calibration(entry);
       } else if (const auto names = names_under(entry.name() + "."); !names.empty()) {
         sources_.insert_or_assign(entry.name(), Source{entry, 0});
         for (const YamlValue& inner : entry.entries(names)) read_parameter(entry.name() + "." + inner.name(), inner);
@@ -89,13 +113,21 @@ class Reader {
   }
 
   void read_parameter(const std::string& key, const YamlValue& entry) {
-    static const std::array<std::string, 3> fields = {"value", "standing", "source"};
+    static const std::array<std::string, 4> fields = {"value", "standing", "interval", "source"};
+    const Parameter& parameter = parameter_named(key);
+    const auto parse = [&](std::string_view text) -> double {
+      if (parameter.dimension != Dimension::count) {
+        return parse_quantity(text, parameter.dimension, parameter.min, parameter.max);
+      }
+      return parse_count(text, static_cast<int>(parameter.min), static_cast<int>(parameter.max));
+    };
     std::optional<YamlValue> value;
     Provenance provenance;
     if (entry.is_mapping()) {
       for (const YamlValue& field : entry.entries(fields)) {
         if (field.name() == "value") value = field;
         if (field.name() == "standing") provenance.standing = field.parse(parse_standing);
+        if (field.name() == "interval") provenance.interval = read_range(field, parse);
         if (field.name() == "source") provenance.source = printable(field.text());
       }
     } else {
@@ -105,13 +137,7 @@ class Reader {
     if (provenance.standing != Standing::assumed && provenance.source.empty()) {
       entry.fail(fmt::format("a {} value needs a \"source\"; add one", to_text(provenance.standing)));
     }
-    const Parameter& parameter = *std::ranges::find(parameters(), key, &Parameter::key);
-    parameter.set(platform_, value->parse([&](std::string_view text) -> double {
-      if (parameter.dimension != Dimension::count) {
-        return parse_quantity(text, parameter.dimension, parameter.min, parameter.max);
-      }
-      return parse_count(text, static_cast<int>(parameter.min), static_cast<int>(parameter.max));
-    }));
+    parameter.set(platform_, value->parse(parse));
     platform_.provenance[key] = provenance;
     sources_.insert_or_assign(key, Source{entry, ++values_read_});
   }
@@ -120,6 +146,17 @@ class Reader {
   std::map<std::string, Source> sources_;  // of parameters and of sections
   int values_read_ = 0;
 };
+
+void write_value(YAML::Emitter& out, const Platform& platform, const std::string& key) {
+  const Parameter& parameter = parameter_named(key);
+  const Provenance& provenance = platform.provenance.at(key);
+  const auto text = [&](double si) { return format_quantity(si, parameter.dimension, 9); };
+  out << YAML::Flow << YAML::BeginMap << "value" << text(parameter.get(platform));
+  out << "standing" << to_text(provenance.standing);
+  if (const auto& ends = provenance.interval) out << "interval" << std::vector{text(ends->first), text(ends->second)};
+  if (!provenance.source.empty()) out << "source" << YAML::DoubleQuoted << provenance.source;
+  out << YAML::EndMap;
+}
 
 }  // namespace
 
@@ -145,5 +182,27 @@ fs::path find_platform(const std::string& name, const fs::path& folder) {
 }
 
 Platform read_platform(const fs::path& file) { return Reader().read(file); }
+
+std::string platform_text(const Platform& platform) {
+  YAML::Emitter out;
+  out << YAML::BeginMap << "format" << 1 << "description" << platform.description;
+  if (const auto& range = platform.calibrated) {
+    out << "calibrated" << YAML::Flow << YAML::BeginMap << "ranks" << std::vector{range->ranks.least, range->ranks.most}
+        << "n" << std::vector{range->n.least, range->n.most} << YAML::EndMap;
+  }
+  for (const std::string& name : names_under("")) {
+    const std::vector<std::string> inner = names_under(name + ".");
+    out << name;
+    if (inner.empty()) {
+      write_value(out, platform, name);
+      continue;
+    }
+    out << YAML::BeginMap;
+    for (const std::string& each : inner) write_value(out << each, platform, fmt::format("{}.{}", name, each));
+    out << YAML::EndMap;
+  }
+  out << YAML::EndMap << YAML::Newline;
+  return out.c_str();
+}
 
 }  // namespace joulecast

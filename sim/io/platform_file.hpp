@@ -17,4 +17,7 @@ std::filesystem::path find_platform(const std::string& name, const std::filesyst
 
 Platform read_platform(const std::filesystem::path& file);
 
+/// The text of a file that holds every value, with its standing.
+std::string platform_text(const Platform& platform);
+
 }  // namespace joulecast

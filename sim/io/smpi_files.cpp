@@ -15,11 +15,12 @@ namespace {
 
 constexpr std::string_view property_prefix = "joulecast/";
 
-/// Latency grows from `latency` toward `bulk_latency` as size / (size + bulk_size). SimGrid takes this as steps, and
-/// applies them to every link; each step here is a twelfth of the way.
-std::string latency_factors(const Platform::Network& network) {
+/// SimGrid takes the growth of latency with size as steps, and applies them to every link; each step here is a twelfth
+/// of the way. The overhead is part of each link's latency, and does not grow.
+std::string latency_factors(const Platform& platform) {
   constexpr int steps = 12;
-  const double growth = network.bulk_latency / network.latency - 1;
+  const Platform::Network& network = platform.network;
+  const double growth = (network.bulk_latency - network.latency) / (network.latency + platform.message_overhead);
   std::string factors = "0:1";
   for (int step = 1; step <= steps; ++step) {
     const double from = (step - 0.5) / steps;
@@ -73,7 +74,7 @@ class XmlWriter {
         {"surf/precision", "1e-9"},
         {"network/model", "SMPI"},
         // SimGrid's defaults for these five describe TCP over Ethernet.
-        {"smpi/lat-factor", latency_factors(platform_.network)},
+        {"smpi/lat-factor", latency_factors(platform_)},
         {"smpi/bw-factor", "0:1"},
         {"network/crosstraffic", "0"},
         {"network/weight-S", "0"},
@@ -88,6 +89,10 @@ class XmlWriter {
   void link(const std::string& name, const Platform::Link& link, std::string_view sharing) {
     line("<link id='{}' bandwidth='{}Bps' latency='{}s' sharing_policy='{}'/>", name, link.bandwidth.value,
          link.latency.value, sharing);
+  }
+
+  [[nodiscard]] Platform::Link with_overhead(const Platform::Link& bare) const {
+    return {bare.latency + platform_.message_overhead, bare.bandwidth};
   }
 
   void memories() {
@@ -108,10 +113,11 @@ class XmlWriter {
       const std::string host = socket_host(layout_, socket);
       const int node = socket / per_node;
       if (socket % per_node == 0) {
-        link(fmt::format("node-{}", node), {platform_.network.latency / 2, platform_.network.bandwidth}, "SPLITDUPLEX");
-        link(fmt::format("node-{}-inside", node), platform_.between_sockets, "FATPIPE");
+        link(fmt::format("node-{}", node), {with_overhead(platform_.network).latency / 2, platform_.network.bandwidth},
+             "SPLITDUPLEX");
+        link(fmt::format("node-{}-inside", node), with_overhead(platform_.between_sockets), "FATPIPE");
       }
-      link(host + "-inside", platform_.within_socket, "FATPIPE");
+      link(host + "-inside", with_overhead(platform_.within_socket), "FATPIPE");
       line("<host id='{}' speed='{}f' core='{}'/>", host, platform_.dense.rate.value, platform_.socket.cores);
       line("<host_link id='{0}' up='node-{1}_UP' down='node-{1}_DOWN'/>", host, node);
     }

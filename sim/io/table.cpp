@@ -40,6 +40,12 @@ std::string csv_line(const Record& record) {
   return fmt::format("{}\n", fmt::join(cells, ","));
 }
 
+std::string to_csv(std::span<const Record> records) {
+  std::string text = records.empty() ? "" : csv_header(records.front());
+  for (const Record& record : records) text += csv_line(record);
+  return text;
+}
+
 std::string to_json(std::span<const Record> records) {
   auto array = nlohmann::ordered_json::array();
   for (const Record& record : records) {
@@ -67,6 +73,15 @@ std::string aligned(const std::vector<std::vector<std::string>>& lines, std::str
     text += boost::trim_right_copy(joined) + '\n';
   }
   return text;
+}
+
+std::string shell_line(std::vector<std::string> words) {
+  constexpr const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-./:=_";
+  for (std::string& word : words) {
+    if (word.find_first_not_of(plain) != std::string::npos)
+      word = "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+  }
+  return fmt::format("{}", fmt::join(words, " "));
 }
 
 }  // namespace joulecast

@@ -25,11 +25,17 @@ std::string csv_header(const Record& record);
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
 std::string csv_line(const Record& record);
 
+/// With a header, unless there are none.
+std::string to_csv(std::span<const Record> records);
+
 /// An array of objects.
 std::string to_json(std::span<const Record> records);
 
 /// Pads lines of text into columns; `alignment` has '<' or '>' for each. The last cell of a line that is short of
 /// cells runs on, and widens no column.
 std::string aligned(const std::vector<std::vector<std::string>>& lines, std::string_view alignment);
+
+/// A line from which a shell makes these very words.
+std::string shell_line(std::vector<std::string> words);
 
 }  // namespace joulecast

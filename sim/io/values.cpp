@@ -58,11 +58,11 @@ double unit_factor(std::string_view text, std::string_view number, const std::st
   // Letter case is forgiven, except where it tells milli from mega, or bits from bytes.
   const bool may_be_bits = symbol.ends_with('b') || symbol.ends_with("b/s");
   if (alike.size() == 1 && !may_be_bits) return alike.front();
-  if (symbols.front().empty()) throw InputError(fmt::format("{} is not a plain number", quoted(text)));
+  if (symbols.front().empty()) throw InputError(fmt::format("{} is not a plain number", in_quotes(text)));
   if (symbol.empty()) {
-    throw InputError(fmt::format("{} has no unit; write \"{} {}\"", quoted(text), number, symbols.front()));
+    throw InputError(fmt::format("{} has no unit; write \"{} {}\"", in_quotes(text), number, symbols.front()));
   }
-  throw InputError(fmt::format("{} has the wrong unit; use one of: {}", quoted(text), fmt::join(symbols, ", ")));
+  throw InputError(fmt::format("{} has the wrong unit; use one of: {}", in_quotes(text), fmt::join(symbols, ", ")));
 }
 
 std::vector<int> parse_counts(std::string_view text, std::string_view separators, int min, int max) {
@@ -86,10 +86,11 @@ double parse_quantity(std::string_view text, Dimension dimension, double min, do
   const char* const end = trimmed.data() + trimmed.size();
   double number = 0;
   const auto [rest, error] = std::from_chars(begin, end, number);
-  if (error != std::errc() || !std::isfinite(number)) throw InputError(fmt::format("{} is not a number", quoted(text)));
+  if (error != std::errc() || !std::isfinite(number))
+    throw InputError(fmt::format("{} is not a number", in_quotes(text)));
   if (*rest == ',') {
     throw InputError(fmt::format(
-        "{} has a comma; write decimals with a point, no thousands separator, and a list as [a, b]", quoted(text)));
+        "{} has a comma; write decimals with a point, no thousands separator, and a list as [a, b]", in_quotes(text)));
   }
   std::string symbol(rest, end);
   for (const std::string_view space : {"\u00a0", "\u202f"}) {  // the no-break spaces of typeset text
@@ -97,10 +98,10 @@ double parse_quantity(std::string_view text, Dimension dimension, double min, do
   }
   const double si = number * unit_factor(text, {begin, rest}, boost::trim_copy(symbol), dimension);
   if (dimension == Dimension::count && si != std::floor(si)) {
-    throw InputError(fmt::format("{} is not a whole number", quoted(text)));
+    throw InputError(fmt::format("{} is not a whole number", in_quotes(text)));
   }
   if (si < min || si > max) {
-    throw InputError(fmt::format("{} is out of range; use {} to {}", quoted(text), format_quantity(min, dimension),
+    throw InputError(fmt::format("{} is out of range; use {} to {}", in_quotes(text), format_quantity(min, dimension),
                                  format_quantity(max, dimension)));
   }
   return si;
@@ -122,11 +123,13 @@ std::string format_quantity(double si, Dimension dimension, int digits) {
 
 int parse_count(std::string_view text, int min, int max) {
   // 8.640 is eight thousand to half of the world.
-  if (const auto point = text.find('.'); point != std::string_view::npos && point <= 3 && text.size() == point + 4) {
-    throw InputError(fmt::format("{} is ambiguous; write a whole number without separators", quoted(text)));
+  if (const auto point = text.find('.'); point <= 3 && text.size() == point + 4) {
+    throw InputError(fmt::format("{} is ambiguous; write a whole number without separators", in_quotes(text)));
   }
   return static_cast<int>(parse_quantity(text, Dimension::count, min, max));
 }
+
+bool same_word(std::string_view one, std::string_view other) { return boost::iequals(one, other); }
 
 std::size_t parse_choice(std::string_view what, std::string_view text, std::span<const std::string> names) {
   const auto found = std::ranges::find(names, boost::to_lower_copy(boost::trim_copy(std::string(text))));
@@ -160,7 +163,7 @@ Placement parse_placement(std::string_view text) {
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more
   }
   throw InputError(
-      fmt::format("{} is not a placement; give the ranks on each socket, as in 24+24 or 24+0", quoted(text)));
+      fmt::format("{} is not a placement; give the ranks on each socket, as in 24+24 or 24+0", in_quotes(text)));
 }
 
 Grid parse_grid(std::string_view text) {
@@ -169,8 +172,10 @@ Grid parse_grid(std::string_view text) {
     if (sides.size() == 2) return {sides[0], sides[1]};
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more
   }
-  throw InputError(fmt::format("{} is not a grid; give rows and columns, as in 12x12", quoted(text)));
+  throw InputError(fmt::format("{} is not a grid; give rows and columns, as in 12x12", in_quotes(text)));
 }
+
+Seconds parse_duration(std::string_view text) { return Seconds(parse_quantity(text, Dimension::time, 0, 1e7)); }
 
 std::optional<Watts> parse_power_cap(std::string_view text) {
   if (boost::iequals(text, "none")) return std::nullopt;

@@ -22,6 +22,9 @@ inline auto count_up_to(int max) {
   return [max](std::string_view text) { return parse_count(text, 1, max); };
 }
 
+/// Whatever their letter case.
+bool same_word(std::string_view one, std::string_view other);
+
 /// The position of `text` among `names`, whatever its letter case.
 std::size_t parse_choice(std::string_view what, std::string_view text, std::span<const std::string> names);
 
@@ -31,6 +34,7 @@ Fidelity parse_fidelity(std::string_view text);
 Standing parse_standing(std::string_view text);
 Placement parse_placement(std::string_view text);
 Grid parse_grid(std::string_view text);
+Seconds parse_duration(std::string_view text);
 std::optional<Watts> parse_power_cap(std::string_view text);
 std::optional<Hertz> parse_frequency(std::string_view text);
 

@@ -11,11 +11,6 @@
 #include "sim/io/values.hpp"
 
 namespace joulecast {
-namespace {
-
-constexpr std::streamsize max_file_size = 1'000'000;
-
-}  // namespace
 
 YamlValue::YamlValue(const YAML::Node& node, std::string file, int line, std::string key, std::string name)
     : node_(std::make_shared<YAML::Node>(node)),
@@ -25,9 +20,7 @@ YamlValue::YamlValue(const YAML::Node& node, std::string file, int line, std::st
       name_(std::move(name)) {}
 
 YamlValue YamlValue::load(const std::filesystem::path& path) {
-  std::string content(max_file_size + 1, '\0');
-  content.resize(open_input(path).read(content.data(), std::ssize(content)).gcount());
-  if (std::ssize(content) > max_file_size) throw InputError(path.string(), "is over the limit of 1 MB for a YAML file");
+  const std::string content = read_text(path, 1);
   std::vector<YAML::Node> documents;
   try {
     documents = YAML::LoadAll(content);

@@ -1,6 +1,13 @@
 #include "sim/model/caches.hpp"
 
+#include <cmath>
+
 namespace joulecast {
+
+double miss_ratio(const Platform& platform, int ranks, Bytes working_set) {
+  const Bytes capacity = platform.memory.shared_cache + platform.memory.core_cache * ranks;
+  return working_set <= capacity ? 0 : 1 - std::pow(capacity / working_set, platform.memory.miss_exponent);
+}
 
 Caches::Caches(const Platform& platform, const Layout& layout)
     : platform_(platform), layout_(layout), streamed_by_rank_(layout.ranks()), streamed_by_socket_(layout.sockets()) {}
@@ -19,10 +26,7 @@ double Caches::touch(int rank, const Work& work) {
     streamed_by_rank_[rank] = work.working_set;
     working_set = streamed_by_socket_[socket];
   }
-  const Bytes capacity = platform_.memory.shared_cache + platform_.memory.core_cache * ranks;
-  if (working_set <= capacity) return 0;
-  const double squared = (capacity / working_set) * (capacity / working_set);
-  return 1 - squared * squared;
+  return miss_ratio(platform_, ranks, working_set);
 }
 
 }  // namespace joulecast

@@ -17,4 +17,10 @@ Layout::Layout(int ranks, const Placement& placement) : sockets_per_node_(static
   }
 }
 
+int Layout::busy_sockets() const {
+  int busy = 0;
+  for (int socket = 0; socket < sockets(); ++socket) busy += ranks_on(socket) > 0 ? 1 : 0;
+  return busy;
+}
+
 }  // namespace joulecast

@@ -17,6 +17,8 @@ class Layout {
 
   [[nodiscard]] int ranks() const { return static_cast<int>(socket_of_.size()); }
   [[nodiscard]] int sockets() const { return static_cast<int>(first_rank_.size()) - 1; }
+  /// Those that hold a rank.
+  [[nodiscard]] int busy_sockets() const;
   [[nodiscard]] int sockets_per_node() const { return sockets_per_node_; }
   [[nodiscard]] int nodes() const { return sockets() / sockets_per_node_; }
   [[nodiscard]] int socket_of(int rank) const { return socket_of_[rank]; }

@@ -20,7 +20,7 @@ constexpr Dimension dimension_of(JoulesPerByte /*unused*/) { return Dimension::e
 constexpr Dimension dimension_of(JoulesPerFlop /*unused*/) { return Dimension::energy_per_flop; }
 
 template <class Field>
-Parameter declare(const char* key, Field field, double min, double max, std::string_view help) {
+Parameter declare(const char* key, Field field, Evidence evidence, double min, double max, std::string_view help) {
   using Value = std::remove_reference_t<std::invoke_result_t<Field, Platform&>>;
   const auto get = [field](const Platform& platform) -> double {
     if constexpr (std::is_arithmetic_v<Value>) {
@@ -30,17 +30,15 @@ Parameter declare(const char* key, Field field, double min, double max, std::str
     }
   };
   const auto set = [field](Platform& platform, double si) { field(platform) = static_cast<Value>(si); };
-  return {key, help, dimension_of(Value{}), min, max, get, set};
-}
-
-double value_of(const Platform& platform, const std::string& key) {
-  return std::ranges::find(parameters(), key, &Parameter::key)->get(platform);
+  return {key, help, dimension_of(Value{}), min, max, evidence, get, set};
 }
 
 }  // namespace
 
 // A parameter's key is its field's path in Platform.
-#define PARAMETER(field, ...) declare(#field, [](auto& platform) -> auto& { return platform.field; }, __VA_ARGS__)
+#define FITTED(field, evidence, ...) \
+  declare(#field, [](auto& platform) -> auto& { return platform.field; }, Evidence::evidence, __VA_ARGS__)
+#define PARAMETER(field, ...) FITTED(field, none, __VA_ARGS__)
 
 // The ranges are far wider than any real machine. They catch a wrong prefix, and keep every equation finite.
 const std::vector<Parameter>& parameters() {
@@ -48,8 +46,8 @@ const std::vector<Parameter>& parameters() {
       PARAMETER(nodes, 1, 1e6, "nodes in the cluster"),
       PARAMETER(node.sockets, 1, 16, "sockets in a node"),
       PARAMETER(node.memory, 1e6, 1e15, "memory of a node"),
-      PARAMETER(node.supply_factor, 1, 3, "watts at the plug for each watt of package and DRAM"),
-      PARAMETER(node.rest_power, 0, 1e4, "the rest of a node at the plug: board, fans, network card"),
+      FITTED(node.supply_factor, energy, 1, 3, "watts at the plug for each watt of package and DRAM"),
+      FITTED(node.rest_power, energy, 0, 1e4, "the rest of a node at the plug: board, fans, network card"),
       PARAMETER(socket.cores, 1, 1024, "cores in a socket"),
       PARAMETER(socket.tdp, 1, 1e4, "the cap on package power when none is given"),
       PARAMETER(socket.rapl_window, 1e-3, 1e3, "the time over which a cap bounds mean power"),
@@ -58,38 +56,49 @@ const std::vector<Parameter>& parameters() {
       PARAMETER(clock.max, 1e7, 1e11, "highest clock that can be requested"),
       PARAMETER(clock.power_exponent, 0, 4, "core power and energy per flop scale as (clock / base) to this power"),
       PARAMETER(clock.bandwidth_exponent, 0, 1, "below the base clock, bandwidth scales likewise with this power"),
-      PARAMETER(memory.socket_bandwidth, 1e7, 1e14, "DRAM bandwidth that a socket's cores share, read plus write"),
-      PARAMETER(memory.core_bandwidth, 1e7, 1e14, "the most that one core can draw"),
+      FITTED(memory.socket_bandwidth, run_time, 1e7, 1e14,
+             "DRAM bandwidth that a socket's cores share, read plus write"),
+      FITTED(memory.core_bandwidth, run_time, 1e7, 1e14, "the most that one core can draw"),
       PARAMETER(memory.core_cache, 0, 1e10, "cache of one core that the shared cache does not duplicate"),
-      PARAMETER(memory.shared_cache, 0, 1e12, "last-level cache of a socket"),
-      PARAMETER(dense.rate, 1e6, 1e15, "one core's rate in matrix-matrix work, double precision, base clock"),
+      FITTED(memory.shared_cache, run_time, 0, 1e12, "last-level cache of a socket"),
+      FITTED(memory.miss_exponent, run_time, 0.25, 16, "how sharply traffic reaches DRAM as the caches overflow"),
+      FITTED(dense.rate, run_time, 1e6, 1e15, "one core's rate in matrix-matrix work, double precision, base clock"),
+      FITTED(dense.single_speedup, run_time, 0.5, 4, "single-precision flops for the time and energy of one double"),
       PARAMETER(dense.turbo, 1e7, 1e11, "all-core turbo limit of a kernel that mostly does such work"),
-      PARAMETER(dense.energy_per_flop, 0, 1e-6, "package energy of one such flop"),
-      PARAMETER(streaming.rate, 1e6, 1e15, "one core's rate in vector work in cache, double precision, base clock"),
+      FITTED(dense.energy_per_flop, energy, 0, 1e-6, "package energy of one such flop"),
+      FITTED(streaming.rate, run_time, 1e6, 1e15,
+             "one core's rate in vector work in cache, double precision, base clock"),
+      FITTED(streaming.single_speedup, run_time, 0.5, 4,
+             "single-precision flops for the time and energy of one double"),
       PARAMETER(streaming.turbo, 1e7, 1e11, "all-core turbo limit of a kernel that mostly does such work"),
-      PARAMETER(streaming.energy_per_flop, 0, 1e-6, "package energy of one such flop"),
-      PARAMETER(power.idle, 0, 1e4, "package power of a socket without ranks"),
-      PARAMETER(power.awake, 0, 1e4, "package power of a socket with ranks, before they are counted"),
-      PARAMETER(power.core, 0, 1e3, "power of one rank's core, working or polling, at the base clock"),
-      PARAMETER(power.package_per_byte, 0, 1e-6, "package energy of a byte to or from DRAM"),
-      PARAMETER(power.dram_idle, 0, 1e4, "power of a socket's DRAM without traffic"),
-      PARAMETER(power.dram_per_byte, 0, 1e-6, "DRAM energy of a byte"),
-      PARAMETER(within_socket.latency, 1e-8, 1, "one-way time of an empty message within a socket"),
-      PARAMETER(within_socket.bandwidth, 1e5, 1e14, "bandwidth between two ranks of a socket"),
-      PARAMETER(between_sockets.latency, 1e-8, 1, "one-way time of an empty message between sockets"),
-      PARAMETER(between_sockets.bandwidth, 1e5, 1e14, "bandwidth between two ranks on different sockets"),
-      PARAMETER(network.latency, 1e-8, 1, "one-way time of an empty message between nodes"),
-      PARAMETER(network.bandwidth, 1e5, 1e14, "bandwidth of a node's link, each way, shared by its ranks"),
-      PARAMETER(network.bulk_latency, 1e-8, 1, "the latency that large messages tend to"),
-      PARAMETER(network.bulk_size, 1, 1e9, "the message size whose latency is halfway to that"),
+      FITTED(streaming.energy_per_flop, energy, 0, 1e-6, "package energy of one such flop"),
+      FITTED(power.idle, energy, 0, 1e4, "package power of a socket without ranks"),
+      FITTED(power.awake, energy, 0, 1e4, "package power of a socket with ranks, before they are counted"),
+      FITTED(power.core, energy, 0, 1e3, "power of one rank's core, working or polling, at the base clock"),
+      FITTED(power.package_per_byte, energy, 0, 1e-6, "package energy of a byte to or from DRAM"),
+      FITTED(power.dram_idle, energy, 0, 1e4, "power of a socket's DRAM without traffic"),
+      FITTED(power.dram_per_byte, energy, 0, 1e-6, "DRAM energy of a byte"),
+      FITTED(within_socket.latency, ping_pong, 1e-8, 1, "one-way time of an empty message within a socket"),
+      FITTED(within_socket.bandwidth, ping_pong, 1e5, 1e14, "bandwidth between two ranks of a socket"),
+      FITTED(between_sockets.latency, ping_pong, 1e-8, 1, "one-way time of an empty message between sockets"),
+      FITTED(between_sockets.bandwidth, ping_pong, 1e5, 1e14, "bandwidth between two ranks on different sockets"),
+      FITTED(network.latency, ping_pong, 1e-8, 1, "one-way time of an empty message between nodes"),
+      FITTED(network.bandwidth, ping_pong, 1e5, 1e14, "bandwidth of a node's link, each way, shared by its ranks"),
+      FITTED(network.bulk_latency, ping_pong, 1e-8, 1, "the latency that large messages tend to"),
+      FITTED(network.bulk_size, ping_pong, 1, 1e9, "the message size whose latency is halfway to that"),
       PARAMETER(network.nodes_per_switch, 2, 1e6, "nodes on one leaf switch"),
       PARAMETER(network.oversubscription, 1, 1e3, "a leaf switch's bandwidth to its nodes over its bandwidth upward"),
+      FITTED(message_overhead, run_time, 0, 1, "what a message in a solver takes beyond the same in a ping-pong"),
   };
   return all;
 }
 
-std::optional<Contradiction> find_contradiction(const Platform& platform) {
-  static const std::array<Contradiction, 10> orderings = {{
+const Parameter& parameter_named(std::string_view key) {
+  return *std::ranges::find(parameters(), key, &Parameter::key);
+}
+
+std::span<const Contradiction> orderings() {
+  static const std::array<Contradiction, 10> all = {{
       {"clock.base", "clock.min"},
       {"clock.max", "clock.base"},
       {"dense.turbo", "clock.min"},
@@ -101,8 +110,13 @@ std::optional<Contradiction> find_contradiction(const Platform& platform) {
       {"network.bulk_latency", "network.latency"},
       {"memory.socket_bandwidth", "memory.core_bandwidth"},
   }};
-  for (const auto& ordering : orderings) {
-    if (value_of(platform, ordering.key) < value_of(platform, ordering.lower_key)) return ordering;
+  return all;
+}
+
+std::optional<Contradiction> find_contradiction(const Platform& platform) {
+  for (const auto& ordering : orderings()) {
+    if (parameter_named(ordering.key).get(platform) < parameter_named(ordering.lower_key).get(platform))
+      return ordering;
   }
   return std::nullopt;
 }

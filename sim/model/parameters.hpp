@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,17 +26,24 @@ enum class Dimension : std::uint8_t {
   energy_per_flop,
 };
 
+/// What a fit can learn a value from.
+enum class Evidence : std::uint8_t { none, run_time, ping_pong, energy };
+
 struct Parameter {
   std::string key;  // section.name, as in a platform file
   std::string_view help;
   Dimension dimension;
   double min;  // SI, inclusive
   double max;
+  Evidence evidence;
   std::function<double(const Platform&)> get;
   std::function<void(Platform&, double)> set;
 };
 
 const std::vector<Parameter>& parameters();
+
+/// `key` must be one of theirs.
+const Parameter& parameter_named(std::string_view key);
 
 /// Two values that cannot both be right: `key` may not be below `lower_key`.
 struct Contradiction {
@@ -43,6 +51,7 @@ struct Contradiction {
   std::string lower_key;
 };
 
+std::span<const Contradiction> orderings();
 std::optional<Contradiction> find_contradiction(const Platform& platform);
 
 /// How many of the platform's values have this standing.

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "sim/model/units.hpp"
 #include "sim/model/work.hpp"
@@ -16,6 +18,21 @@ enum class Standing : std::uint8_t { measured, published, assumed };
 struct Provenance {
   Standing standing = Standing::assumed;
   std::string source;
+  std::optional<std::pair<double, double>> interval{};  // of a measured value: 95 %, in SI units
+};
+
+/// From the least to the most.
+struct CountRange {
+  int least = 0;
+  int most = 0;
+
+  [[nodiscard]] bool holds(int count) const { return count >= least && count <= most; }
+};
+
+/// The kernel runs that a platform was fitted to.
+struct Calibration {
+  CountRange ranks;
+  CountRange n;
 };
 
 struct Platform {
@@ -42,9 +59,11 @@ struct Platform {
     BytesPerSecond core_bandwidth;
     Bytes core_cache;
     Bytes shared_cache;
+    double miss_exponent = 0;
   };
   struct Arithmetic {
     FlopsPerSecond rate;
+    double single_speedup = 0;
     Hertz turbo;
     JoulesPerFlop energy_per_flop;
   };
@@ -80,6 +99,8 @@ struct Platform {
   Link within_socket;
   Link between_sockets;
   Network network;
+  Seconds message_overhead;
+  std::optional<Calibration> calibrated;
   std::map<std::string, Provenance> provenance;  // by parameter key
 
   [[nodiscard]] const Arithmetic& arithmetic(WorkClass work_class) const {

@@ -18,7 +18,7 @@ OperatingPoint operating_point(const Platform& platform, Hertz clock) {
 
 Load load_of(const Platform& platform, const Work& work, double miss_ratio) {
   const auto& arithmetic = platform.arithmetic(work.work_class);
-  const Flops as_double = work.flops * (word_size(work.precision) / 8.0);
+  const Flops as_double = work.flops / (work.precision == Precision::single_precision ? arithmetic.single_speedup : 1);
   return {as_double / arithmetic.rate, as_double * arithmetic.energy_per_flop, work.bytes * miss_ratio};
 }
 

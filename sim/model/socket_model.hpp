@@ -5,8 +5,9 @@
 //           = awake + s(f) * (core * ranks + e_flop * flop/s) + package_per_byte * byte/s
 //   dram    = dram_idle + dram_per_byte * byte/s
 //
-// with s(f) = (f / base)^power_exponent and b(f) = min(1, (f / base)^bandwidth_exponent). Single precision doubles the
-// rate and halves e_flop. A clock below the lowest one stands for the lowest one during a share f / min of the time.
+// with s(f) = (f / base)^power_exponent and b(f) = min(1, (f / base)^bandwidth_exponent). Single precision multiplies
+// the rate by single_speedup, and divides e_flop by it. A clock below the lowest one stands for the lowest one during a
+// share f / min of the time.
 //
 // Example: at the base clock, 24 ranks that stream 90 GB/s and 17 Gflop/s, with awake 50 W, core 2 W, 30 pJ a flop and
 // 0.1 nJ a byte, draw 50 + 48 + 0.5 + 9 = 107.5 W. While they all wait for a message they draw 98 W.

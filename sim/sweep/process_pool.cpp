@@ -45,6 +45,13 @@ ProcessPool::ProcessPool() {
 }
 
 ProcessPool::~ProcessPool() {
+  // A launcher needs a moment to end its ranks.
+  for (const Child& child : children_) kill(child.pid, SIGTERM);
+  for (int tries = 0; tries < 50 && !children_.empty(); ++tries) {
+    const timespec patience{0, 100'000'000};
+    sigtimedwait(&awaited_, nullptr, &patience);
+    children_.remove_if([](const Child& child) { return waitpid(child.pid, nullptr, WNOHANG) != 0; });
+  }
   for (const Child& child : children_) kill(child.pid, SIGKILL);
   for (const Child& child : children_) waitpid(child.pid, nullptr, 0);
   sigprocmask(SIG_SETMASK, &earlier_mask_, nullptr);
@@ -73,8 +80,8 @@ void ProcessPool::start(std::size_t id, std::vector<std::string> command, std::s
   dup2(input_file.descriptor(), STDIN_FILENO);
   dup2(child.output.descriptor(), STDOUT_FILENO);
   dup2(child.errors.descriptor(), STDERR_FILENO);
-  if (getppid() == parent) execv(arguments.front(), arguments.data());
-  std::perror("joulecast: cannot run joulecast-worker");
+  if (getppid() == parent) execvp(arguments.front(), arguments.data());
+  std::perror(("joulecast: cannot run " + command.front()).c_str());
   _exit(EXIT_FAILURE);
 }
 
@@ -92,6 +99,18 @@ std::vector<ProcessPool::Exit> ProcessPool::wait(std::chrono::milliseconds patie
     return true;
   });
   return ended;
+}
+
+ProcessPool::Exit run_to_end(std::vector<std::string> command, std::string_view input,
+                             const std::function<void()>& tick) {
+  ProcessPool pool;
+  pool.start(0, std::move(command), input);
+  for (;;) {
+    const std::vector<ProcessPool::Exit> ended = pool.wait(std::chrono::milliseconds(250));
+    if (pool.interruption() != 0) throw Interrupted(pool.interruption());
+    if (!ended.empty()) return ended.front();
+    if (tick) tick();
+  }
 }
 
 }  // namespace joulecast

@@ -6,7 +6,9 @@
 #include <chrono>
 #include <csignal>
 #include <cstddef>
+#include <functional>
 #include <list>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +29,7 @@ class ProcessPool {
   ProcessPool();
   ProcessPool(const ProcessPool&) = delete;
   ProcessPool& operator=(const ProcessPool&) = delete;
-  /// Kills the children that are left.
+  /// Ends the children that are left.
   ~ProcessPool();
 
   void start(std::size_t id, std::vector<std::string> command, std::string_view input);
@@ -67,5 +69,15 @@ class ProcessPool {
   std::list<Child> children_;
   int interruption_ = 0;
 };
+
+/// A signal has asked this process to stop.
+struct Interrupted : std::runtime_error {
+  explicit Interrupted(int number) : std::runtime_error("interrupted"), signal(number) {}
+  int signal;
+};
+
+/// Runs one child, and calls `tick` a few times a second. Throws Interrupted.
+ProcessPool::Exit run_to_end(std::vector<std::string> command, std::string_view input = {},
+                             const std::function<void()>& tick = {});
 
 }  // namespace joulecast

@@ -107,6 +107,7 @@ Record result_record(const Result& result) {
                                {"pareto", result.pareto ? Cell(*result.pareto ? 1L : 0L) : Cell()},
                                {"platform", result.asked.platform->name},
                                {"standing", to_text(weakest_standing(*result.asked.platform))},
+                               {"extrapolated", result.asked.extrapolated() ? 1L : 0L},
                                {"fidelity", to_text(result.fidelity)},
                                {"flops", figure(prediction.tally.flops.value)},
                                {"bytes", figure(prediction.tally.bytes.value)},

@@ -40,7 +40,7 @@ Key key(const char* name, const char* example, Parser parser, Field field) {
 Grid parse_limited_grid(std::string_view text) {
   const Grid grid = parse_grid(text);
   if (grid.ranks() > max_ranks)
-    throw InputError(fmt::format("{} is over the limit of {} ranks", quoted(text), max_ranks));
+    throw InputError(fmt::format("{} is over the limit of {} ranks", in_quotes(text), max_ranks));
   return grid;
 }
 
@@ -114,7 +114,7 @@ std::vector<Case> read_scenario(const std::filesystem::path& file) {
     const YamlValue* entry = find(each.name);
     if (entry == nullptr) {
       if (each.example == nullptr || (each.name == "ranks" && has_grid)) continue;
-      root.fail(fmt::format("\"{0}\" is missing; add a line like \"{0}: {1}\"", each.name, each.example));
+      root.fail(fmt::format(R"("{0}" is missing; add a line like "{0}: {1}")", each.name, each.example));
     }
     std::vector<Setting> settings;
     for (const YamlValue& item : entry->items()) settings.push_back(each.read(item));

@@ -15,6 +15,12 @@ inline constexpr int max_configurations = 20'000;
 struct Case {
   std::shared_ptr<const Platform> platform;
   Configuration configuration;
+
+  /// False only where the platform was fitted to runs with fewer and more ranks, and a lower and higher order.
+  [[nodiscard]] bool extrapolated() const {
+    const auto& range = platform->calibrated;
+    return !range || !range->ranks.holds(configuration.ranks) || !range->n.holds(configuration.problem.n);
+  }
 };
 
 /// The product of the scenario's lists, without repeats. Throws InputError.

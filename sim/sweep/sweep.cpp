@@ -1,6 +1,7 @@
 #include "sim/sweep/sweep.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <cstring>
@@ -34,17 +35,6 @@ std::vector<std::string> worker_command(const Case& asked, Fidelity fidelity) {
   return command;
 }
 
-/// Why a worker left no answer, in our words: SimGrid's own go to the log.
-std::string cause_of_failure(const ProcessPool::Exit& exit) {
-  if (exit.signal == SIGKILL) return "the worker was killed; if memory ran out, lower --jobs";
-  if (exit.signal != 0) return fmt::format("the worker crashed ({})", strsignal(exit.signal));
-  constexpr std::string_view prefix = "joulecast: ";
-  const std::size_t start = exit.errors.rfind(prefix);
-  if (start == std::string::npos) return fmt::format("the worker ended with status {}", exit.status);
-  const std::string_view message = std::string_view(exit.errors).substr(start + prefix.size());
-  return printable(message.substr(0, message.find('\n')));
-}
-
 void read_answer(const ProcessPool::Exit& exit, Result& result) {
   const auto answer = nlohmann::ordered_json::parse(exit.output, nullptr, false);
   result.status = answer.contains("status") ? answer["status"].get<std::string>() : "failed: " + cause_of_failure(exit);
@@ -61,7 +51,23 @@ double effort(const Configuration& run, Fidelity fidelity) {
 
 }  // namespace
 
-SweepOutcome run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jobs, ResultFolder& folder,
+std::string cause_of_failure(const ProcessPool::Exit& exit) {
+  if (exit.signal == SIGKILL) return "the worker was killed; if memory ran out, lower --jobs";
+  if (exit.signal != 0) return fmt::format("the worker crashed ({})", strsignal(exit.signal));
+  constexpr std::string_view prefix = "joulecast: ";
+  const std::size_t start = exit.errors.rfind(prefix);
+  if (start == std::string::npos) return fmt::format("the worker ended with status {}", exit.status);
+  const std::string_view message = std::string_view(exit.errors).substr(start + prefix.size());
+  return printable(message.substr(0, message.find('\n')));
+}
+
+int usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+SweepOutcome run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jobs,
+                       const std::function<void(const Result&)>& keep,
                        const std::function<void(const Progress&)>& show) {
   double total_effort = 0;
   for (const Case& each : cases) total_effort += effort(each.configuration, fidelity);
@@ -70,7 +76,7 @@ SweepOutcome run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jo
   const auto finish = [&](Result result) {
     (result.prediction ? effort_done : total_effort) +=
         effort(result.asked.configuration, fidelity) * (result.prediction ? 1 : -1);
-    folder.add(results.emplace_back(std::move(result)));
+    keep(results.emplace_back(std::move(result)));
   };
 
   ProcessPool pool;
@@ -96,7 +102,6 @@ SweepOutcome run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jo
   }
   std::ranges::sort(results, {}, &Result::index);
   mark_pareto_front(results);
-  folder.rewrite(results);
   return {std::move(results), pool.interruption()};
 }
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "sim/sweep/result_folder.hpp"
+#include "sim/sweep/process_pool.hpp"
 #include "sim/sweep/results.hpp"
 #include "sim/sweep/scenario.hpp"
 
@@ -23,8 +23,15 @@ struct SweepOutcome {
   int interruption;             // the signal that stopped the sweep, or 0
 };
 
-/// Calls `show` a few times a second.
-SweepOutcome run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jobs, ResultFolder& folder,
+/// Hands each result to `keep` as it finishes, and calls `show` a few times a second.
+SweepOutcome run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jobs,
+                       const std::function<void(const Result&)>& keep,
                        const std::function<void(const Progress&)>& show);
+
+/// Why a worker left no answer, in our words: SimGrid's own go to the log.
+std::string cause_of_failure(const ProcessPool::Exit& exit);
+
+/// The cores that this process may use, which under a batch system are fewer than the node has.
+int usable_cores();
 
 }  // namespace joulecast

@@ -1,0 +1,165 @@
+// joulecast calibrate
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "apps/commands.hpp"
+#include "apps/progress_bar.hpp"
+#include "calib/fit/campaign.hpp"
+#include "calib/fit/fit.hpp"
+#include "calib/fit/measurement_files.hpp"
+#include "calib/fit/slurm.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/input_error.hpp"
+#include "sim/io/platform_file.hpp"
+#include "sim/io/table.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/messages.hpp"
+
+namespace joulecast {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path beside(fs::path platform_file, const char* extension) { return platform_file.replace_extension(extension); }
+
+void check_writable(const fs::path& file, bool force) {
+  prepare_file(file);
+  if (!force && fs::exists(fs::symlink_status(file))) {
+    throw InputError(file.string(), "exists; choose another -o, or add --force to replace it");
+  }
+}
+
+Seconds budget_of(const CalibrateOptions& options) {
+  return options.budget.value_or(Seconds(options.quick ? 60 : 600));
+}
+
+int write_batch_script(const CalibrateOptions& options) {
+  const Launcher launcher(options.launcher.value_or("srun"));
+  if (!launcher.is_srun()) throw InputError("--sbatch", "needs srun as the launcher");
+  const fs::path file = beside(options.output, ".sbatch");
+  check_writable(file, options.force);
+  const int nodes = options.nodes.value_or(2);
+  std::vector<std::string> command = {program_folder() / "joulecast",
+                                      "calibrate",
+                                      "--launcher=" + launcher.command(),
+                                      fmt::format("--nodes={}", nodes),
+                                      fmt::format("--budget={}s", budget_of(options).value),
+                                      "--base=" + options.base,
+                                      "--output=" + options.output.string()};
+  for (const auto& [is_set, flag] :
+       {std::pair(options.quick, "--quick"), {options.force, "--force"}, {options.allow_busy, "--allow-busy"}}) {
+    if (is_set) command.emplace_back(flag);
+  }
+  replace_file(file, batch_script(launcher, nodes, budget_of(options), command));
+  fmt::print(stderr, "Wrote {}. Submit it with:\n", printable(file.string()));
+  fmt::print("{}\n", shell_line({"sbatch", file}));
+  return 0;
+}
+
+struct Material {
+  Platform base;
+  std::vector<MeasuredRun> runs;
+  std::string source;
+};
+
+Material from_files(const CalibrateOptions& options, const Platform& base) {
+  Material material{base, {}, ""};
+  std::vector<std::string> names;
+  for (const std::string& argument : options.from) {
+    if (std::error_code missing; fs::equivalent(argument, options.output, missing)) {
+      throw InputError(argument, "is also the output; choose another -o");
+    }
+    const std::vector<MeasuredRun> runs = read_measurements(argument);
+    if (const MeasuredRun& first = runs.front(); first.activity == Activity::ping_pong && first.name.empty()) {
+      fmt::print(stderr, "{}: a ping-pong, taken to be on the link {}; write LINK=FILE to choose another.\n",
+                 printable(argument), link_name(first.configuration.placement));
+    }
+    material.runs.insert(material.runs.end(), runs.begin(), runs.end());
+    names.push_back(printable(fs::path(argument).filename().string()));
+  }
+  material.source =
+      names.size() > 3 ? fmt::format("{} files", names.size()) : fmt::format("{}", fmt::join(names, ", "));
+  material.base.description = fmt::format("{}, fitted to {}", base.description, material.source);
+  return material;
+}
+
+Material from_nodes(const CalibrateOptions& options, const Platform& base, StagedProgress& progress) {
+  const fs::path runs_file = beside(options.output, ".runs.csv");
+  const auto tell = [&](const std::string& text) {
+    progress.clear();
+    fmt::print(stderr, "{}\n", text);
+  };
+  try {
+    const auto [node, runs] =
+        run_campaign({Launcher(options.launcher.value_or("mpirun")), options.nodes.value_or(options.launcher ? 2 : 1),
+                      budget_of(options), options.quick, options.allow_busy, runs_file, tell,
+                      [&](const Progress& so_far) { progress.show("measuring", so_far); }});
+    Material material{as_surveyed(base, node), runs, printable(runs_file.filename().string())};
+    material.base.description =
+        fmt::format("{} x {} cores of {}", material.base.node.sockets, material.base.socket.cores, node.processor);
+    return material;
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error&) {
+    if (fs::exists(runs_file))
+      tell(fmt::format("The runs so far are in {}; the same command goes on from there.", runs_file.string()));
+    throw;
+  }
+}
+
+std::string report(const Fit& fit, std::size_t runs) {
+  std::string text =
+      fmt::format("Fitted to {} configurations; {}.\n", fit.configurations, describe(fit.omissions, runs));
+  std::vector<std::string> misses;
+  for (const auto& [kind, miss] : fit.scatter) misses.push_back(fmt::format("{} {:.1f} %", kind, 100 * miss));
+  text += fmt::format("Median misfit: {}.\n", fmt::join(misses, ", "));
+
+  const auto shown = [&](const std::string& key, double value) {
+    return format_quantity(value, parameter_named(key).dimension, 4);
+  };
+  std::vector<std::vector<std::string>> lines = {{"measured", "value", "95 % interval"}};
+  for (const std::string& key : fit.measured) {
+    const auto [low, high] = fit.platform.provenance.at(key).interval.value_or(std::pair(0.0, 0.0));
+    lines.push_back(
+        {key, shown(key, parameter_named(key).get(fit.platform)), shown(key, low) + " to " + shown(key, high)});
+  }
+  if (!fit.measured.empty()) text += "\n" + aligned(lines, "<><");
+  lines = {{"not determined", "value", "why"}};
+  for (const std::string& key : fit.unsettled) {
+    lines.push_back({key, shown(key, parameter_named(key).get(fit.platform)), fit.platform.provenance.at(key).source});
+  }
+  if (!fit.unsettled.empty()) text += "\n" + aligned(lines, "<><");
+  return text + fmt::format("\nThe runs say nothing about the other values, which are those of {} or of the node.\n",
+                            fit.platform.name);
+}
+
+}  // namespace
+
+int calibrate(const CalibrateOptions& options) {
+  const Platform base = read_platform(find_platform(options.base));
+  if (options.output.extension() != ".yaml" && options.output.extension() != ".yml") {
+    throw InputError("-o", "the platform file's name must end in .yaml");
+  }
+  check_writable(options.output, options.force);
+  if (options.sbatch) return write_batch_script(options);
+
+  StagedProgress progress;
+  const Material material = options.from.empty() ? from_nodes(options, base, progress) : from_files(options, base);
+  const Fit fit =
+      fit_platform(material.base, material.runs, {material.source, options.allow_busy, progress.workers(options.jobs)});
+  progress.clear();
+  check_writable(options.output, options.force);  // minutes have passed
+  replace_file(options.output, "# Written by joulecast calibrate.\n" + platform_text(fit.platform));
+  fmt::print("{}", report(fit, material.runs.size()));
+  if (!fit.has_energy) {
+    const bool is_assumed = fit.platform.provenance.at("power.core").standing == Standing::assumed;
+    fmt::print("No energy was measured: only time is fitted, and power is still {}.\n",
+               is_assumed ? "assumed" : "that of " + base.name);
+  }
+  std::fflush(stdout);
+  fmt::print(stderr, "Wrote {}\n", printable(options.output.string()));
+  return 0;
+}
+
+}  // namespace joulecast

@@ -1,0 +1,166 @@
+// joulecast measure
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "apps/commands.hpp"
+#include "apps/exit_status.hpp"
+#include "calib/meters/energy_log.hpp"
+#include "calib/meters/other_load.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/input_error.hpp"
+#include "sim/model/measured_run.hpp"
+
+namespace joulecast {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Returns the status as a shell reports it. SIGINT and SIGQUIT from a terminal reach the command by themselves; any
+/// such signal that was sent to this process alone is passed on.
+int run_command(std::vector<std::string> command) {
+  std::vector<char*> arguments(command.size() + 1);
+  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  std::signal(SIGCHLD, SIG_DFL);
+  sigset_t awaited;
+  sigset_t earlier;
+  sigemptyset(&awaited);
+  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP}) sigaddset(&awaited, signal);
+  pthread_sigmask(SIG_BLOCK, &awaited, &earlier);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &earlier);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments.front(), nullptr, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  if (error != 0) throw InputError(printable(command.front()), fmt::format("cannot be run: {}", std::strerror(error)));
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const int signal = sigwaitinfo(&awaited, &info);
+    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
+  }
+  return WIFSIGNALED(status) ? exit_interrupted + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+Json json_of(const std::optional<Joules>& energy) { return energy ? Json(energy->value) : Json(); }
+
+class Measurement {
+ public:
+  explicit Measurement(const MeasureOptions& options) : idle_power_(options.idle_power) {
+    with_meter([&] {
+      log_.emplace(open_meter());
+      if (!idle_power_) measure_idle();
+      start_ = log_->read();
+    });
+  }
+
+  /// Fills in what was measured, and returns the same in words.
+  std::string finish(Json& object) {
+    std::string text;
+    with_meter([&] {
+      if (!log_) return;
+      const Reading end = log_->read();
+      text = add_energy(object, end - start_);
+      add_timeline(object, end);
+      object["meter"] = log_->meter_name();
+    });
+    return log_ ? fmt::format("{}meter    {}\n", text, log_->meter_name())
+                : "energy   not measured: " + failure_ + "\n";
+  }
+
+ private:
+  template <class Action>
+  void with_meter(const Action& action) {
+    try {
+      action();
+    } catch (const MeterError& error) {
+      failure_ = error.what();
+      log_.reset();
+    }
+  }
+
+  void measure_idle() {
+    if (!log_) return;
+    const Reading before = log_->read();
+    const double load = other_load_while_asleep(Seconds(1));
+    const Reading idle = log_->read() - before;
+    if (load <= MeasuredRun::tolerable_load) idle_power_ = idle.sum().total() / idle.time;
+  }
+
+  std::string add_energy(Json& object, const Reading& used) const {
+    const MeasuredEnergy sum = used.sum();
+    object["energy_j"] = sum.total().value;
+    object["package_j"] = sum.package.value;
+    object["dram_j"] = json_of(sum.dram);
+    object["mean_power_w"] = (sum.total() / used.time).value;
+    for (const auto& [socket, energy] : used.sockets) {
+      object["sockets"].push_back(
+          {{"socket", socket}, {"package_j", energy.package.value}, {"dram_j", json_of(energy.dram)}});
+    }
+    std::string text =
+        fmt::format("energy   {:.6g} J on this node, {:.4g} W in the mean\npackage  {:.6g} J\ndram     {}\n",
+                    sum.total().value, (sum.total() / used.time).value, sum.package.value,
+                    sum.dram ? fmt::format("{:.6g} J", sum.dram->value) : "not measured");
+    if (!idle_power_) return text + "static   not measured: the node was busy beforehand; give --idle-power\n";
+    const Joules still = std::min(*idle_power_ * used.time, sum.total());
+    object["idle_power_w"] = idle_power_->value;
+    object["static_j"] = still.value;
+    object["dynamic_j"] = (sum.total() - still).value;
+    return text + fmt::format("static   {:.6g} J, at {:.4g} W idle\ndynamic  {:.6g} J\n", still.value,
+                              idle_power_->value, (sum.total() - still).value);
+  }
+
+  void add_timeline(Json& object, const Reading& end) const {
+    std::vector<Reading> readings = log_ ? log_->timeline() : std::vector<Reading>();
+    // An interval of a few ticks would show a power that is mostly rounding.
+    const Seconds margin(0.03);
+    std::erase_if(readings, [&](const Reading& each) {
+      return each.time < start_.time + margin || each.time > end.time - margin;
+    });
+    readings.push_back(end);
+    for (const Reading* before = &start_; const Reading& reading : readings) {
+      const Reading step = reading - *std::exchange(before, &reading);
+      const MeasuredEnergy sum = step.sum();
+      object["timeline"].push_back({{"time_s", (reading.time - start_.time).value},
+                                    {"package_w", (sum.package / step.time).value},
+                                    {"dram_w", sum.dram ? Json((*sum.dram / step.time).value) : Json()}});
+    }
+  }
+
+  std::optional<EnergyLog> log_;
+  std::string failure_;
+  std::optional<Watts> idle_power_;
+  Reading start_;
+};
+
+}  // namespace
+
+int measure(const MeasureOptions& options) {
+  if (options.command.empty())
+    throw InputError("give the command after --, as in: joulecast measure -- mpirun ./solver");
+  if (!options.output.empty()) prepare_file(options.output);
+  Measurement measurement(options);
+  const auto start = std::chrono::steady_clock::now();
+  const int status = run_command(options.command);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+
+  Json object = {{"command", options.command}, {"exit_status", status}, {"time_s", time.count()}};
+  for (const char* key : {"energy_j", "package_j", "dram_j", "gpu_j", "static_j", "dynamic_j", "mean_power_w",
+                          "idle_power_w", "meter", "sockets", "timeline"}) {
+    object[key] = nullptr;
+  }
+  fmt::print(stderr, "\ntime     {:.6g} s\n{}", time.count(), measurement.finish(object));
+  if (!options.output.empty())
+    replace_file(options.output, object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  return status;
+}
+
+}  // namespace joulecast

@@ -1,0 +1,146 @@
+#include "calib/fit/campaign_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "sim/io/runs_file.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/feasibility.hpp"
+
+namespace joulecast {
+namespace {
+
+/// Of a node's memory.
+constexpr double usable_memory = 0.4;
+
+/// Avoids multiples of 32, at which the columns of a matrix collide in the caches.
+int plain_order(double n) {
+  const int order = std::max(16, static_cast<int>(n) / 8 * 8);
+  return order % 32 == 0 ? order + 8 : order;
+}
+
+class Planner {
+ public:
+  Planner(const NodeSurvey& node, const CampaignScope& scope)
+      : node_(node), scope_(scope), best_socket_(std::ranges::max_element(node.usable) - node.usable.begin()) {}
+
+  std::vector<Trial> plan() {
+    if (scope_.has_meter) add({to_text(Activity::idle), {}, scope_.nodes, on_one_socket(1), {}, 0, 1});
+    add_ping_pongs();
+    const std::vector<Placement> all = placements();
+    for (const Placement& placement : all) {
+      const int ranks = ranks_per_node(placement);
+      if (scope_.has_meter) add({to_text(Activity::polling), {}, ranks, placement, {}, 0, 0.5});
+      add_stream(placement, Precision::double_precision, {0.25, 0.7, 1.4, 2.5, 5, 16});
+      for (const char* kernel : {"ime", "pdgesv", "pdgemm"})
+        add_kernel(kernel, Precision::double_precision, ranks, placement);
+    }
+    add_stream(all.front(), Precision::single_precision, {0.25, 0.7, 5});
+    for (const char* kernel : {"ime", "pdgesv"}) {
+      add_kernel(kernel, Precision::single_precision, ranks_per_node(all.back()), all.back());
+    }
+    if (scope_.nodes == 1) return trials_;
+    for (const char* kernel : {"ime", "pdgesv", "pdgemm"}) {
+      add_kernel(kernel, Precision::double_precision, scope_.nodes * ranks_per_node(node_.usable), node_.usable);
+    }
+    return trials_;
+  }
+
+ private:
+  void add(const Trial& trial) {
+    if (labels_.insert(trial.label()).second) trials_.push_back(trial);
+  }
+
+  [[nodiscard]] Placement on_one_socket(int ranks) const {
+    Placement placement(node_.usable.size());
+    placement[best_socket_] = ranks;
+    return placement;
+  }
+
+  /// From one core to all.
+  [[nodiscard]] std::vector<Placement> placements() const {
+    const int cores = node_.usable[best_socket_];
+    std::vector<Placement> all = {on_one_socket(1), on_one_socket(cores)};
+    if (!scope_.quick) {
+      all.insert(all.begin() + 1, {on_one_socket((cores + 5) / 6), on_one_socket((cores + 1) / 2)});
+      for (int& ranks : all.emplace_back(node_.usable)) ranks = (ranks + 1) / 2;
+    }
+    all.push_back(node_.usable);
+    return all;
+  }
+
+  void add_ping_pongs() {
+    const auto add_pair = [&](const Placement& placement) {
+      add({to_text(Activity::ping_pong),
+           {},
+           2,
+           placement,
+           {8, 128, 1000, 4000, 16'000, 64'000, 256'000, 1'000'000},
+           0,
+           0.25});
+    };
+    if (node_.usable[best_socket_] > 1) add_pair(on_one_socket(2));
+    Placement across(node_.usable.size());
+    for (std::size_t socket = 0; socket < across.size() && ranks_per_node(across) < 2; ++socket) {
+      across[socket] = std::min(1, node_.usable[socket]);
+    }
+    if (ranks_per_node(across) == 2) add_pair(across);
+    if (scope_.nodes > 1) add_pair(on_one_socket(1));
+  }
+
+  /// With working sets of so many times the caches of the fullest socket.
+  void add_stream(const Placement& placement, Precision precision, const std::vector<double>& multiples) {
+    const int ranks = ranks_per_node(placement);
+    const int on_socket = std::ranges::max(placement);
+    const double caches =
+        std::max(1e6, node_.values.at("memory.shared_cache") + on_socket * node_.values.at("memory.core_cache"));
+    std::vector<int> orders;
+    for (const double multiple : multiples) {
+      const double each =
+          std::min(multiple * caches / on_socket, usable_memory * node_.values.at("node.memory") / ranks);
+      orders.push_back(plain_order(std::sqrt(each / word_size(precision))));
+    }
+    add({to_text(Activity::stream), precision, ranks, placement, orders, 0, 0.12 * static_cast<double>(orders.size())});
+  }
+
+  void add_kernel(const std::string& kernel, Precision precision, int ranks, Placement placement) {
+    if (kernel == "ime") ranks = static_cast<int>(std::pow(std::floor(std::sqrt(ranks)), 2));
+    // The same layout must get the same label.
+    const Layout layout(ranks, placement);
+    for (int socket = 0; socket < layout.sockets_per_node(); ++socket) placement[socket] = layout.ranks_on(socket);
+    const int first = plain_order((kernel == "ime" ? 800 : 1200) * std::cbrt(ranks));
+    for (int rung = 1; const double share : {0.05, 0.25, 1.0})
+      add({kernel, precision, ranks, placement, {first}, rung++, share});
+  }
+
+  const NodeSurvey& node_;
+  CampaignScope scope_;
+  long best_socket_;
+  std::vector<Trial> trials_;
+  std::set<std::string> labels_;
+};
+
+}  // namespace
+
+std::string Trial::label() const {
+  return fmt::format("{}-{}-{}-as-{}{}", what, to_text(precision), ranks, to_text(placement),
+                     is_kernel() ? fmt::format("-rung-{}", rung) : "");
+}
+
+std::vector<Trial> plan_campaign(const NodeSurvey& node, const CampaignScope& scope) {
+  return Planner(node, scope).plan();
+}
+
+int next_order(const MeasuredRun& below, Seconds target, Bytes node_memory) {
+  const Problem& problem = below.configuration.problem;
+  const double wanted = problem.n * std::clamp(std::cbrt(target / below.time), 0.5, 6.0);
+  // The product holds three matrices.
+  const double largest = std::sqrt(usable_memory * node_memory.value * below.nodes / 3 / word_size(problem.precision));
+  // ScaLAPACK's indices end at 2^31 entries for a rank.
+  return plain_order(std::min({wanted, largest, 40'000 * std::sqrt(below.configuration.ranks)}));
+}
+
+}  // namespace joulecast

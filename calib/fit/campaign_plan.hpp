@@ -1,0 +1,40 @@
+// What a calibration measures on a given kind of node.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/model/measured_run.hpp"
+#include "sim/model/node_survey.hpp"
+
+namespace joulecast {
+
+/// One launch.
+struct Trial {
+  std::string what;  // a kernel's name, or a probe's
+  Precision precision = Precision::double_precision;
+  int ranks = 1;
+  Placement placement;
+  std::vector<int> sizes{};  // for a kernel, the order at its first rung
+  // A kernel climbs three rungs. The first is small; each later one is sized from the one before, to take its share.
+  int rung = 0;
+  double share = 0;  // of the time of a kernel's top rung
+
+  [[nodiscard]] bool is_kernel() const { return rung > 0; }
+  /// The same in every session, and different for each trial of a plan.
+  [[nodiscard]] std::string label() const;
+};
+
+struct CampaignScope {
+  int nodes = 1;
+  bool quick = false;
+  bool has_meter = false;
+};
+
+/// One round, in the order of running.
+std::vector<Trial> plan_campaign(const NodeSurvey& node, const CampaignScope& scope);
+
+/// The order at which the kernel of `below` should take `target`, within the node's memory.
+int next_order(const MeasuredRun& below, Seconds target, Bytes node_memory);
+
+}  // namespace joulecast

@@ -1,0 +1,40 @@
+#include "calib/fit/measurement_files.hpp"
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
+#include <map>
+
+#include "sim/io/files.hpp"
+#include "sim/io/input_error.hpp"
+#include "sim/io/runs_file.hpp"
+
+namespace joulecast {
+
+std::vector<std::string> lines_of(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string> lines;
+  boost::split(lines, boost::replace_all_copy(std::string(text), "\r\n", "\n"),
+               [](char c) { return c == '\n' || c == '\r'; });
+  return lines;
+}
+
+std::vector<MeasuredRun> read_measurements(const std::string& argument) {
+  static const std::map<std::string, Placement> links = {
+      {"within_socket=", {2}}, {"between_sockets=", {1, 1}}, {"network=", {1}}};
+  for (const auto& [prefix, placement] : links) {
+    if (!argument.starts_with(prefix)) continue;
+    const std::string file = argument.substr(prefix.size());
+    return parse_ping_pong_log(file, read_text(file, runs_file_megabytes), placement);
+  }
+  const std::string text = read_text(argument, runs_file_megabytes);
+  if (boost::icontains(text, "Runtime (RDTSC)")) return parse_likwid(argument, text);
+  if (boost::icontains(text, "# OSU MPI") || boost::icontains(text, "#repetitions")) {
+    return parse_ping_pong_log(argument, text, std::nullopt);
+  }
+  std::vector<MeasuredRun> runs = parse_runs(argument, text);
+  if (runs.empty()) throw InputError(argument, "has a header and no runs");
+  return runs;
+}
+
+}  // namespace joulecast

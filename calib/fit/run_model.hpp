@@ -1,0 +1,74 @@
+// What a platform predicts for one measured run. The fit and validation both ask here.
+//
+// A kernel's run is its work profile plus an anchor: what a simulation on a nearby platform added to that. On the
+// anchor's own platform the prediction is the simulation's; elsewhere the profile gives the slope.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "sim/model/measured_run.hpp"
+#include "sim/model/work_profile.hpp"
+#include "sim/sweep/sweep.hpp"
+
+namespace joulecast {
+
+class RunModel {
+ public:
+  struct Forecast {
+    Seconds time;  // as measured, where the model has no say
+    Watts package_floor;
+    Watts dram_floor;
+    Joules package_work;
+    Joules dram_work;
+  };
+
+  /// Throws InputError if the run does not fit the platform's nodes.
+  RunModel(MeasuredRun run, const Platform& platform);
+
+  [[nodiscard]] const MeasuredRun& run() const { return run_; }
+  [[nodiscard]] bool predicts_time() const;
+  [[nodiscard]] Forecast forecast(const Platform& platform) const;
+
+  /// All four, over a window that holds the run, and polling for the rest.
+  [[nodiscard]] Energies energies(const Platform& platform, const Forecast& forecast, Seconds window) const;
+
+  /// The mean package power of the socket with most ranks, or a little more.
+  [[nodiscard]] Watts busiest_package(const Platform& platform) const;
+
+  void set_profile(WorkProfile profile) { profile_ = std::move(profile); }
+  void anchor(const Platform& platform, const Bill& simulated);
+  /// From a second simulation, on the anchor's platform but for its overhead.
+  void learn_overhead(const Platform& platform, const Bill& simulated);
+
+ private:
+  struct Anchor {
+    Seconds delay;
+    Seconds overhead;
+    Joules package;
+    Joules dram;
+  };
+
+  MeasuredRun run_;
+  std::vector<int> ranks_;  // by metered socket
+  std::vector<OperatingPoint> points_;
+  WorkProfile profile_;
+  Anchor anchor_;
+  double messages_in_line_ = 0;  // on the run's critical path
+};
+
+/// How many workers to use, and where to tell of their progress.
+struct Workers {
+  int jobs;
+  std::function<void(const std::string& stage, const Progress&)> show;
+};
+
+/// The next two deal with the models of kernels only. They throw InputError for a run that cannot be, and Interrupted.
+void add_profiles(std::span<RunModel> models);
+
+using Lesson = void (RunModel::*)(const Platform&, const Bill&);
+void simulate_runs(std::span<RunModel> models, const Platform& platform, Lesson lesson, const Workers& workers,
+                   const std::string& stage);
+
+}  // namespace joulecast

@@ -1,0 +1,12 @@
+find_package(Threads REQUIRED)
+find_library(PAPI_LIBRARY papi REQUIRED)
+find_path(PAPI_INCLUDE_DIR papi.h REQUIRED)
+
+add_library(meters STATIC
+  energy_log.cpp meter.cpp other_load.cpp papi_meter.cpp perf_meter.cpp powercap_meter.cpp sysfs.cpp)
+target_include_directories(meters SYSTEM PUBLIC ${PAPI_INCLUDE_DIR})
+target_link_libraries(meters PUBLIC model Threads::Threads ${PAPI_LIBRARY} PRIVATE Boost::headers)
+
+find_library(HWLOC_LIBRARY hwloc REQUIRED)
+add_library(topology STATIC survey.cpp topology.cpp)
+target_link_libraries(topology PUBLIC meters ${HWLOC_LIBRARY} PRIVATE Boost::headers)

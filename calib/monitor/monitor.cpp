@@ -1,0 +1,215 @@
+#include "calib/monitor/monitor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include "calib/meters/energy_log.hpp"
+#include "calib/meters/other_load.hpp"
+#include "calib/monitor/communicator.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/input_error.hpp"
+#include "sim/io/table.hpp"
+
+namespace joulecast {
+namespace {
+
+constexpr double not_measured = std::numeric_limits<double>::quiet_NaN();
+
+Cell cell_of(double value) { return std::isnan(value) ? Cell() : Cell(value); }
+
+class NodeMonitor {
+ public:
+  explicit NodeMonitor(MPI_Comm comm) : all_(Communicator::copy_of(comm)), node_(Communicator::node_of(comm)) {
+    const int is_first = node_.rank() == 0 ? 1 : 0;
+    MPI_Scan(&is_first, &node_index_, 1, MPI_INT, MPI_SUM, all_.get());
+    --node_index_;
+    MPI_Bcast(&node_index_, 1, MPI_INT, 0, node_.get());
+    if (reads()) with_meter([&] { log_.emplace(open_meter(), Seconds(1)); });
+    message = all_.first_text(failure_);
+    if (message.empty()) meter = all_.first_text(log_ ? log_->meter_name() : "");
+  }
+
+  void begin(const std::string& name) {
+    Region& region = regions_[name];
+    if (region.start) throw std::runtime_error(fmt::format("region {} has already begun", in_quotes(name)));
+    if (std::ranges::find(order_, name) == order_.end()) order_.push_back(name);
+    MPI_Barrier(node_.get());
+    region.start = now();
+    MPI_Barrier(node_.get());  // no rank starts before the counters are read
+  }
+
+  void end(const std::string& name) {
+    const auto found = regions_.find(name);
+    if (found == regions_.end() || !found->second.start) {
+      throw std::runtime_error(fmt::format("region {} has not begun", in_quotes(name)));
+    }
+    MPI_Barrier(node_.get());
+    found->second.finish(now());
+  }
+
+  joulecast_result result(const std::string& name) {
+    const auto found = regions_.find(name);
+    if (found == regions_.end() || found->second.start) {
+      throw std::runtime_error(fmt::format("region {} has not ended", in_quotes(name)));
+    }
+    sockets_ = all_.join(on_this_node(found->second));
+    std::ranges::stable_sort(sockets_, {}, &joulecast_socket_result::node);
+    message = all_.first_text(failure_);
+    joulecast_result sum{0, 0, 0, 0, static_cast<int>(sockets_.size()), sockets_.data()};
+    for (const joulecast_socket_result& socket : sockets_) {
+      sum.time_s = std::max(sum.time_s, socket.time_s);
+      sum.package_j += socket.package_j;
+      sum.dram_j += socket.dram_j;
+      sum.other_load = std::max(sum.other_load, socket.other_load);
+    }
+    return sum;
+  }
+
+  void write(const std::string& path) {
+    std::string text = "region,node,socket,time_s,package_j,dram_j,other_load\n";
+    for (const std::string& name : order_) {
+      result(name);
+      for (const joulecast_socket_result& each : sockets_) {
+        text += csv_line({{"region", name},
+                          {"node", long{each.node}},
+                          {"socket", each.socket < 0 ? Cell() : Cell(long{each.socket})},
+                          {"time_s", each.time_s},
+                          {"package_j", cell_of(each.package_j)},
+                          {"dram_j", cell_of(each.dram_j)},
+                          {"other_load", each.other_load}});
+      }
+    }
+    std::string complaint;
+    try {
+      if (all_.rank() == 0) replace_file(path, text);
+    } catch (const std::exception& error) {
+      complaint = error.what();
+    }
+    complaint = all_.first_text(complaint);
+    if (!complaint.empty()) throw std::runtime_error(complaint);
+  }
+
+  std::string meter;
+  std::string message;
+
+ private:
+  struct Moment {
+    Seconds time;
+    Seconds own_cpu;
+    Seconds node_cpu;
+    Reading energy;
+  };
+
+  struct Region {
+    void finish(const Moment& end) {
+      const Moment from = std::exchange(start, std::nullopt).value_or(end);
+      total.time += end.time - from.time;
+      total.own_cpu += end.own_cpu - from.own_cpu;
+      total.node_cpu += end.node_cpu - from.node_cpu;
+      for (const auto& [socket, used] : (end.energy - from.energy).sockets) {
+        MeasuredEnergy& sum = total.energy.sockets[socket];
+        sum.package += used.package;
+        if (used.dram) sum.dram = sum.dram.value_or(Joules()) + *used.dram;
+      }
+    }
+
+    std::optional<Moment> start;
+    Moment total;
+  };
+
+  [[nodiscard]] bool reads() const { return node_.rank() == node_.size() - 1; }
+
+  template <class Action>
+  void with_meter(const Action& action) {
+    try {
+      action();
+    } catch (const MeterError& error) {
+      failure_ = fmt::format("node {}: {}", node_index_, error.what());
+      log_.reset();
+    }
+  }
+
+  Moment now() {
+    Moment moment{Seconds(MPI_Wtime()), own_cpu_time(), reads() ? node_cpu_time() : Seconds(), {}};
+    with_meter([&] { moment.energy = log_ ? log_->read() : Reading(); });
+    return moment;
+  }
+
+  /// Empty on all ranks but the one that reads the meter.
+  [[nodiscard]] std::vector<joulecast_socket_result> on_this_node(const Region& region) const {
+    const Moment& total = region.total;
+    Seconds own_cpu;
+    MPI_Reduce(&total.own_cpu.value, &own_cpu.value, 1, MPI_DOUBLE, MPI_SUM, node_.size() - 1, node_.get());
+    if (!reads()) return {};
+    const double load = other_load(total.node_cpu, own_cpu, total.time, node_.size());
+    if (!log_) return {{node_index_, -1, total.time.value, not_measured, not_measured, load}};
+    std::vector<joulecast_socket_result> sockets;
+    for (const auto& [socket, used] : total.energy.sockets) {
+      sockets.push_back({node_index_, socket, total.time.value, used.package.value,
+                         used.dram ? used.dram->value : not_measured, load});
+    }
+    return sockets;
+  }
+
+  Communicator all_;
+  Communicator node_;
+  int node_index_ = 0;
+  std::optional<EnergyLog> log_;
+  std::string failure_;  // of this rank's meter
+  std::map<std::string, Region> regions_;
+  std::vector<std::string> order_;
+  std::vector<joulecast_socket_result> sockets_;
+};
+
+/// No exception may reach a caller in C.
+template <class Action>
+int status_of(NodeMonitor& monitor, const char* text, const Action& action) {
+  try {
+    if (text == nullptr) throw std::invalid_argument("the name is NULL");
+    action();
+    return 0;
+  } catch (const std::exception& error) {
+    monitor.message = error.what();
+    return -1;
+  }
+}
+
+}  // namespace
+}  // namespace joulecast
+
+struct joulecast_monitor : joulecast::NodeMonitor {  // NOLINT(readability-identifier-naming): C's name
+  using NodeMonitor::NodeMonitor;
+};
+
+joulecast_monitor* joulecast_monitor_open(MPI_Comm comm) { return new joulecast_monitor(comm); }
+
+void joulecast_monitor_close(joulecast_monitor* monitor) { delete monitor; }
+
+const char* joulecast_monitor_meter(const joulecast_monitor* monitor) {
+  return monitor->meter.empty() ? nullptr : monitor->meter.c_str();
+}
+
+const char* joulecast_monitor_message(const joulecast_monitor* monitor) { return monitor->message.c_str(); }
+
+int joulecast_monitor_begin(joulecast_monitor* monitor, const char* region) {
+  return joulecast::status_of(*monitor, region, [&] { monitor->begin(region); });
+}
+
+int joulecast_monitor_end(joulecast_monitor* monitor, const char* region) {
+  return joulecast::status_of(*monitor, region, [&] { monitor->end(region); });
+}
+
+int joulecast_monitor_result(joulecast_monitor* monitor, const char* region, joulecast_result* result) {
+  return joulecast::status_of(*monitor, region, [&] { *result = monitor->result(region); });
+}
+
+int joulecast_monitor_write(joulecast_monitor* monitor, const char* path) {
+  return joulecast::status_of(*monitor, path, [&] { monitor->write(path); });
+}

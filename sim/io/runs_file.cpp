@@ -1,0 +1,245 @@
+#include "sim/io/runs_file.hpp"
+
+#include <fmt/format.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "kernels/kernel_list.hpp"
+#include "sim/io/csv_file.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/table.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/feasibility.hpp"
+
+namespace joulecast {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// In the order of Activity.
+const std::array<std::string, 4> probe_names = {"idle", "polling", "stream", "ping-pong"};
+
+constexpr double longest_time = 1e8;
+
+Record record_of(const MeasuredRun& run) {
+  const Configuration& asked = run.configuration;
+  const Problem& problem = asked.problem;
+  const auto given = [](bool is_given, const Cell& cell) { return is_given ? cell : Cell(); };
+  const auto joules = [](const std::optional<Joules>& energy) { return energy ? Cell(energy->value) : Cell(); };
+  const bool is_kernel = run.activity == Activity::kernel;
+  return {{"run", run.name},
+          {"kernel", problem.kernel},
+          {"precision", given(is_kernel || run.activity == Activity::stream, to_text(problem.precision))},
+          {"n", given(run.activity > Activity::polling, long{problem.n})},
+          {"block", given(is_kernel && kernel_named(problem.kernel).has_block, long{problem.block})},
+          {"ranks", long{asked.ranks}},
+          {"nodes", long{run.nodes}},
+          {"placement", to_text(asked.placement)},
+          {"time_s", run.time.value},
+          {"time_resolution_s", run.time_resolution.value},
+          {"window_s", run.window.value},
+          {"package_j", joules(run.energies.package)},
+          {"dram_j", joules(run.energies.dram)},
+          {"energy_j", joules(run.energies.both)},
+          {"wall_j", joules(run.energies.wall)},
+          {"window_resolution_s", run.window_resolution.value},
+          {"grid", given(is_kernel, to_text(problem.grid))},
+          {"other_load", run.other_load},
+          {"meter", run.meter},
+          {"processor", run.processor}};
+}
+
+CsvFile open_table(const std::string& name, std::string_view text) {
+  std::vector<std::string> known = {"power_cap_w", "frequency_ghz", "gpu_j", "flops", "dram_bytes", "metered_sockets"};
+  MeasuredRun blank;
+  blank.activity = Activity::idle;
+  for (const Field& field : record_of(blank)) known.emplace_back(field.column);
+  CsvFile table(name, text, "time_s", known);
+  for (const char* column : {"ranks", "placement"}) table.require(column);
+  if (!table.has("flops")) table.require("kernel");
+  return table;
+}
+
+class RowReader {
+ public:
+  RowReader(const CsvFile& table, const CsvFile::Row& row) : table_(table), row_(row) {}
+
+  MeasuredRun read() {
+    run_.name = printable(table_.text(row_, "run"));
+    run_.place = table_.place(row_);
+    run_.meter = printable(table_.text(row_, "meter"));
+    run_.processor = printable(table_.text(row_, "processor"));
+    run_.other_load = number("other_load", 0, 1e6).value_or(0);
+    read_activity();
+    read_layout();
+    read_problem();
+    read_times();
+    read_energies();
+    return run_;
+  }
+
+ private:
+  [[noreturn]] void fail(std::string_view cause) const { throw InputError(run_.place, cause); }
+
+  template <class Value>
+  [[nodiscard]] Value needed(const std::optional<Value>& value, std::string_view column) const {
+    if (!value) fail(fmt::format("{} is empty, and this run needs it", column));
+    return *value;
+  }
+
+  [[nodiscard]] std::optional<double> number(const std::string& column, double min, double max) const {
+    return table_.number(row_, column, min, max);
+  }
+
+  void read_activity() {
+    std::vector<std::string> names(probe_names.begin(), probe_names.end());
+    for (const KernelName& kernel : kernel_names) names.emplace_back(kernel.name);
+    std::string& word = run_.configuration.problem.kernel;
+    word = printable(table_.text(row_, "kernel"));
+    const auto flops = number("flops", 0, 1e30);
+    const auto bytes = number("dram_bytes", 0, 1e30);
+    const bool is_ours = std::ranges::any_of(names, [&](const std::string& name) { return same_word(name, word); });
+    if (!is_ours && (flops || bytes)) {
+      run_.activity = Activity::counted;
+      run_.flops = Flops(needed(flops, "flops"));
+      run_.dram_bytes = Bytes(needed(bytes, "dram_bytes"));
+      return;
+    }
+    if (word.empty()) fail("give a kernel, or the flops and dram_bytes of another program");
+    const std::size_t position = located(run_.place, [&] { return parse_choice("kernel", word, names); });
+    word = names[position];
+    run_.activity = static_cast<Activity>(std::min(position, probe_names.size()));
+  }
+
+  void read_layout() {
+    Configuration& asked = run_.configuration;
+    const auto nodes = table_.count(row_, "nodes", 1, 1'000'000);
+    run_.metered_sockets = table_.count(row_, "metered_sockets", 1, 1'000'000);
+    run_.nodes = nodes.value_or(1);
+    if (run_.activity == Activity::idle) return;
+    asked.ranks = needed(table_.count(row_, "ranks", 1, max_ranks), "ranks");
+    asked.placement = needed(table_.parse(row_, "placement", parse_placement), "placement");
+    const Layout layout(asked.ranks, asked.placement);
+    run_.nodes = nodes.value_or(layout.nodes());
+    if (run_.nodes < layout.nodes()) {
+      fail(fmt::format("{} ranks placed {} need {} nodes, not {}", asked.ranks, to_text(asked.placement),
+                       layout.nodes(), run_.nodes));
+    }
+    const int sockets = run_.nodes * layout.sockets_per_node();
+    if (const int metered = run_.metered_sockets.value_or(sockets);
+        metered < layout.busy_sockets() || metered > sockets) {
+      fail(fmt::format("metered_sockets must be from {}, those with ranks, to {}", layout.busy_sockets(), sockets));
+    }
+    if (run_.activity == Activity::ping_pong && asked.ranks != 2) fail("a ping-pong has 2 ranks");
+    if (const auto cap = number("power_cap_w", 1, 1e5)) asked.throttle.power_cap = Watts(*cap);
+    if (same_word(table_.text(row_, "frequency_ghz"), "auto")) return;
+    if (const auto clock = number("frequency_ghz", 0.01, 100)) asked.throttle.frequency = Hertz(*clock * 1e9);
+  }
+
+  void read_problem() {
+    Problem& problem = run_.configuration.problem;
+    problem.precision = table_.parse(row_, "precision", parse_precision).value_or(Precision::double_precision);
+    if (run_.activity == Activity::ping_pong) problem.n = needed(table_.count(row_, "n", 0, 1 << 30), "n");
+    if (run_.activity != Activity::kernel && run_.activity != Activity::stream) return;
+    problem.n = needed(table_.count(row_, "n", 1, max_order), "n");
+    if (run_.activity == Activity::stream) return;
+    problem.grid = table_.parse(row_, "grid", parse_grid).value_or(squarest_grid(run_.configuration.ranks));
+    if (kernel_named(problem.kernel).has_block) {
+      problem.block = table_.count(row_, "block", 1, max_block).value_or(default_block);
+    }
+  }
+
+  void read_times() {
+    run_.time = Seconds(needed(number("time_s", 0, longest_time), "time_s"));
+    run_.time_resolution = Seconds(number("time_resolution_s", 0, longest_time).value_or(0));
+    run_.window = Seconds(number("window_s", 0, longest_time).value_or(run_.time.value));
+    run_.window_resolution =
+        Seconds(number("window_resolution_s", 0, longest_time).value_or(run_.time_resolution.value));
+    if (run_.window + run_.window_resolution + run_.time_resolution < run_.time * 0.99) {
+      fail("window_s is shorter than time_s; the energies must cover the whole run");
+    }
+  }
+
+  void read_energies() {
+    const auto joules = [&](const std::string& column) -> std::optional<Joules> {
+      const auto value = number(column, -1e18, 1e18);
+      return value ? std::optional(Joules(*value)) : std::nullopt;
+    };
+    run_.energies = {joules("package_j"), joules("dram_j"), std::nullopt, joules("wall_j")};
+    if (!run_.energies.package) run_.energies.both = joules("energy_j");
+    if (joules("gpu_j").value_or(Joules()) > Joules()) {
+      // Platforms have no GPUs, so the sums that hold theirs say nothing about the rest.
+      run_.energies.both.reset();
+      run_.energies.wall.reset();
+    }
+  }
+
+  const CsvFile& table_;
+  const CsvFile::Row& row_;
+  MeasuredRun run_;
+};
+
+/// What must be added to the file's `text` for it to hold `runs` too.
+std::string addition(const fs::path& file, const std::string& text, std::span<const MeasuredRun> runs) {
+  if (text.empty()) return runs_text(runs);
+  const CsvFile table = open_table(file.string(), text);
+  for (const char* column : {"kernel", "precision", "n", "block", "nodes", "window_s", "package_j", "dram_j"}) {
+    table.require(column);
+  }
+  if (table.separator() != ',' || table.decimal_mark() != '.') {
+    throw InputError(file.string(), "rows are added only to a file with commas and decimal points; choose another");
+  }
+  std::string lines = text.ends_with('\n') ? "" : "\n";
+  for (const MeasuredRun& run : runs) {
+    if (run.activity == Activity::kernel && run.configuration.problem.grid != squarest_grid(run.configuration.ranks)) {
+      table.require("grid");
+    }
+    if (run.disturbed()) table.require("other_load");
+    const Record all = record_of(run);
+    Record fields;
+    for (const std::string& column : table.columns()) {
+      const auto found = std::ranges::find(all, column, &Field::column);
+      fields.push_back(found == all.end() ? Field() : *found);
+    }
+    lines += csv_line(fields);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string to_text(Activity activity) { return probe_names.at(static_cast<std::size_t>(activity)); }
+
+std::vector<MeasuredRun> parse_runs(const std::string& name, std::string_view text) {
+  const CsvFile table = open_table(name, text);
+  std::vector<MeasuredRun> runs;
+  runs.reserve(table.rows().size());
+  for (const CsvFile::Row& row : table.rows()) runs.push_back(RowReader(table, row).read());
+  return runs;
+}
+
+std::string runs_text(std::span<const MeasuredRun> runs) {
+  std::vector<Record> records(runs.size());
+  std::ranges::transform(runs, records.begin(), record_of);
+  return to_csv(records);
+}
+
+void check_appendable(const fs::path& file) {
+  prepare_file(file);
+  if (fs::exists(file)) addition(file, read_text(file, runs_file_megabytes), {});
+}
+
+void append_runs(const fs::path& file, std::span<const MeasuredRun> runs) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(std::fopen(file.c_str(), "ae"), std::fclose);
+  if (!lock) throw InputError(file.string(), fmt::format("cannot be written: {}", std::strerror(errno)));
+  flock(fileno(lock.get()), LOCK_EX);  // some cluster file systems have no locks, and one write is then all we have
+  append_file(file, addition(file, read_text(file, runs_file_megabytes), runs));
+}
+
+}  // namespace joulecast

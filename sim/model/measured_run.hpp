@@ -1,0 +1,56 @@
+// One run on real nodes; docs/runs.md describes its row in a runs file.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "sim/model/run.hpp"
+
+namespace joulecast {
+
+enum class Activity : std::uint8_t {
+  idle,       // every socket is empty
+  polling,    // the ranks wait in MPI
+  stream,     // each rank runs IMe's update over an n by n table of its own, again and again; `time` is one pass
+  ping_pong,  // `time` is one way, for n bytes
+  kernel,
+  counted,  // any other program, with its flops and DRAM bytes
+};
+
+/// None where not measured.
+struct Energies {
+  std::optional<Joules> package;
+  std::optional<Joules> dram;
+  std::optional<Joules> both;  // from a meter that does not tell them apart
+  std::optional<Joules> wall;
+};
+
+inline constexpr std::array energy_parts = {&Energies::package, &Energies::dram, &Energies::both, &Energies::wall};
+
+struct MeasuredRun {
+  std::string name;
+  std::string place;  // "file:line"
+  Activity activity = Activity::kernel;
+  Configuration configuration;  // its kernel is the word in the file, whatever the activity
+  int nodes = 1;
+  Seconds time;
+  Seconds time_resolution;
+  Seconds window;  // what the energies cover
+  Seconds window_resolution;
+  Energies energies;
+  std::optional<int> metered_sockets;  // none: all sockets of all nodes
+  Flops flops;                         // of a counted run
+  Bytes dram_bytes;
+  double other_load = 0;  // cores of a node that other programs kept busy
+  std::string meter;
+  std::string processor;
+
+  /// Whether other programs took enough of a node to spoil the run.
+  [[nodiscard]] bool disturbed() const { return other_load > tolerable_load; }
+
+  static constexpr double tolerable_load = 0.3;
+};
+
+}  // namespace joulecast
