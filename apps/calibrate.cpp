@@ -130,8 +130,7 @@ std::string report(const Fit& fit, std::size_t runs) {
     lines.push_back({key, shown(key, parameter_named(key).get(fit.platform)), fit.platform.provenance.at(key).source});
   }
   if (!fit.unsettled.empty()) text += "\n" + aligned(lines, "<><");
-  return text + fmt::format("\nThe runs say nothing about the other values, which are those of {} or of the node.\n",
-                            fit.platform.name);
+  return text + "\nThe runs say nothing about the other values, which stay as they were.\n";
 }
 
 }  // namespace

@@ -14,3 +14,4 @@ within_socket: {latency: 0.3 us, bandwidth: 10 GB/s}
 between_sockets: {latency: 0.6 us, bandwidth: 6 GB/s}
 network: {latency: 1.5 us, bandwidth: 12 GB/s, bulk_latency: 5 us, bulk_size: 16 kB, nodes_per_switch: 32, oversubscription: 2}
 message_overhead: 0.5 us
+noise: {share: 0.005, growth: 0.5}

@@ -9,6 +9,7 @@
 #include "calib/fit/least_squares.hpp"
 #include "calib/fit/measurements.hpp"
 #include "sim/io/input_error.hpp"
+#include "sim/model/feasibility.hpp"
 #include "sim/model/parameters.hpp"
 
 namespace joulecast {
@@ -65,9 +66,11 @@ class Fitter {
     // A TDP that is a guess must not slow runs that were measured without a cap.
     if (is_assumed(base, "socket.tdp")) trial_.socket.tdp = Watts(parameter_named("socket.tdp").max);
     for (const Parameter& parameter : parameters()) {
-      if (parameter.evidence == Evidence::none || (parameter.evidence == Evidence::energy && !has_energy())) continue;
+      if (!has(parameter.evidence)) continue;
       fitted_.push_back(&parameter);
-      const double guess = parameter.get(base) > 0 ? parameter.get(base) : parameter.max * 1e-6;
+      const double guess = parameter.get(base) > 0
+                               ? parameter.get(base)
+                               : parameter.max * (parameter.dimension == Dimension::ratio ? 0.05 : 1e-6);
       unknowns_.push_back({guess, parameter.min, parameter.max});
       values_.push_back(guess);
     }
@@ -106,6 +109,17 @@ class Fitter {
   }
 
  private:
+  [[nodiscard]] bool has(Evidence evidence) const {
+    // On one or two nodes, noise would be blamed for all else that slows a full node, and multiplied at scale.
+    const auto fills_three_nodes = [&](const RunModel& model) {
+      const Configuration& run = model.run().configuration;
+      return model.run().activity == Activity::kernel && run.placement == full_placement(base_) &&
+             run.ranks >= 3 * ranks_per_node(run.placement);
+    };
+    if (evidence == Evidence::full_nodes) return std::ranges::any_of(models_, fills_three_nodes);
+    return evidence == Evidence::energy ? has_energy() : evidence != Evidence::none;
+  }
+
   /// Raises each value that may not be below another.
   static void keep_order(Platform& platform) {
     while (const auto contradiction = find_contradiction(platform)) {

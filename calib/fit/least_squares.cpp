@@ -17,14 +17,23 @@ double slack(const Unknown& unknown) {
   return std::min(1.5, std::log(unknown.max / std::max(unknown.min, 1e-300)) / 4);
 }
 
+/// A clamp whose corners are rounded over about 1 %. The solver stalls at sharp ones.
+double bounded(double value, double min, double max) {
+  const auto above = [](double ratio) { return ratio > 2 ? ratio : std::pow(1 + std::pow(ratio, 100), 0.01); };
+  if (min > 0) value = min * above(value / min);
+  return max / above(max / value);
+}
+
 /// A point holds the logarithm of each value over its guess. The pulls are the last residuals.
 class Objective : public Eigen::DenseFunctor<double> {
  public:
-  Objective(std::span<const Unknown> unknowns, const Residuals& residuals, std::span<const double> somewhere)
+  Objective(std::span<const Unknown> unknowns, const Residuals& residuals, std::span<const double> somewhere,
+            double leeway = 1)
       : DenseFunctor(static_cast<int>(unknowns.size()),
                      static_cast<int>(residuals(somewhere).size() + unknowns.size())),
         unknowns_(unknowns),
-        residuals_(residuals) {}
+        residuals_(residuals),
+        leeway_(leeway) {}
 
   [[nodiscard]] VectorXd point_of(std::span<const double> values) const {
     VectorXd point(inputs());
@@ -35,7 +44,8 @@ class Objective : public Eigen::DenseFunctor<double> {
   [[nodiscard]] std::vector<double> values_at(const VectorXd& point) const {
     std::vector<double> all;
     for (Index i = 0; const Unknown& unknown : unknowns_) {
-      all.push_back(std::clamp(unknown.guess * std::exp(std::max(-30.0, point[i++])), unknown.min, unknown.max));
+      const double wanted = unknown.guess * std::exp(std::clamp(point[i++], -30.0, 30.0));
+      all.push_back(bounded(wanted, unknown.min / leeway_, unknown.max * leeway_));
     }
     return all;
   }
@@ -46,11 +56,11 @@ class Objective : public Eigen::DenseFunctor<double> {
     return Eigen::Map<VectorXd>(all.data(), values());
   }
 
-  [[nodiscard]] MatrixXd slopes(const VectorXd& point, double step) const {
+  [[nodiscard]] MatrixXd slopes(const VectorXd& point, double length) const {
     const VectorXd here = at(point);
     MatrixXd jacobian(values(), inputs());
     for (Index i = 0; i < point.size(); ++i)
-      jacobian.col(i) = (at(point + step * VectorXd::Unit(inputs(), i)) - here) / step;
+      jacobian.col(i) = (at(point + length * VectorXd::Unit(inputs(), i)) - here) / length;
     return jacobian;
   }
 
@@ -60,13 +70,16 @@ class Objective : public Eigen::DenseFunctor<double> {
   }
 
   int df(const VectorXd& point, MatrixXd& out) const {
-    out = slopes(point, 1e-4);
+    out = slopes(point, step);
     return 0;
   }
+
+  double step = 1e-4;
 
  private:
   std::span<const Unknown> unknowns_;
   const Residuals& residuals_;
+  double leeway_;  // the factor by which values may pass their bounds
 };
 
 }  // namespace
@@ -74,20 +87,25 @@ class Objective : public Eigen::DenseFunctor<double> {
 Minimum minimise(std::span<const Unknown> unknowns, const Residuals& residuals, std::span<const double> start) {
   Objective objective(unknowns, residuals, start);
   VectorXd point = objective.point_of(start);
-  Eigen::LevenbergMarquardt solver(objective);
-  solver.setMaxfev(60);
-  solver.setFtol(1e-5);
-  // The logarithms are alike in scale. A short first step keeps the solver off the flat sides of the model's maxima.
-  solver.setExternalScaling(true);
-  solver.diag() = VectorXd::Ones(point.size());
-  solver.setFactor(1 / std::max(1.0, point.norm()));
-  solver.minimize(point);
+  // It also stalls at the corners of the model's own maxima. Slopes over longer steps, up and down, get it past them.
+  for (const double step : {1e-4, -0.02, 0.02, -1e-4}) {
+    objective.step = step;
+    Eigen::LevenbergMarquardt solver(objective);
+    solver.setMaxfev(30);
+    solver.setFtol(1e-4);
+    // The logarithms are alike in scale. A short first step keeps the solver off the flat sides of those maxima.
+    solver.setExternalScaling(true);
+    solver.diag() = VectorXd::Ones(point.size());
+    solver.setFactor(point.norm() > 0 ? 1 / point.norm() : 1);
+    solver.minimize(point);
+  }
   return {objective.values_at(point), objective.at(point).squaredNorm()};
 }
 
 std::vector<Uncertainty> uncertainties(std::span<const Unknown> unknowns, const Residuals& residuals,
                                        std::span<const double> values) {
-  const Objective objective(unknowns, residuals, values);
+  // A value at its bound is judged by the slope on both sides, like any other.
+  const Objective objective(unknowns, residuals, values, 2);
   const VectorXd point = objective.point_of(values);
   // Where the data bound a value from one side only, it sits at a kink of the model. The gentler side counts.
   MatrixXd jacobian = objective.slopes(point, 0.01);

@@ -14,6 +14,7 @@
 #include "sim/model/governor.hpp"
 #include "sim/model/ledger.hpp"
 #include "sim/model/messages.hpp"
+#include "sim/model/noise.hpp"
 #include "sim/model/parameters.hpp"
 #include "sim/sweep/process_pool.hpp"
 
@@ -95,7 +96,7 @@ RunModel::Forecast RunModel::forecast(const Platform& platform) const {
     price = {{}, package_energy(platform, load, points_.front()), load.dram_bytes};
   } else if (predicts_time()) {
     const Seconds delay = anchor_.delay + (platform.message_overhead - anchor_.overhead) * messages_in_line_;
-    forecast.time = std::max(price.busy + delay, price.busy / 2);
+    forecast.time = std::max(price.busy + delay, price.busy / 2) * noise_stretch(platform, anchor_.exposed_nodes);
   }
   // A stream's window is passes from end to end.
   const double times = run_.activity == Activity::stream ? run_.window / run_.time : 1;
@@ -126,7 +127,8 @@ void RunModel::anchor(const Platform& platform, const Bill& simulated) {
     dram -= platform.power.dram_idle * simulated.time;
   }
   const WorkProfile::Price price = profile_.price(platform, points_);
-  anchor_ = {simulated.time - price.busy, platform.message_overhead, package - price.package,
+  anchor_ = {simulated.time / noise_stretch(platform, simulated.exposed_nodes) - price.busy, simulated.exposed_nodes,
+             platform.message_overhead, package - price.package,
              dram - price.dram_bytes * platform.power.dram_per_byte};
 }
 

@@ -45,6 +45,7 @@ class RunModel {
  private:
   struct Anchor {
     Seconds delay;
+    double exposed_nodes = 0;
     Seconds overhead;
     Joules package;
     Joules dram;

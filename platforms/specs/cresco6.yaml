@@ -1,4 +1,4 @@
-# What is known of CRESCO6 without the runs that cresco6.yaml is fitted to. "C6EnPLS" is the CC0 data set of Artioli,
+# What the fit of cresco6.yaml starts from, and keeps where the runs say nothing. "C6EnPLS" is the CC0 data set of Artioli,
 # Borghesi, Chinnici, Ciampolini, Colonna, De Chiara and Loreti (doi:10.3390/fi17050203).
 # A value that was worked out by hand from published figures counts as assumed.
 format: 1
@@ -41,3 +41,6 @@ network:
   bandwidth: {value: 12.2 GB/s, standing: published, source: *dahu}
   bulk_latency: {value: 6.9 us, standing: assumed, source: &bulk "worked out from 2.5 us at 3 kB and 7.4 us at 29 kB on Dahu"}
   bulk_size: {value: 14.7 kB, standing: assumed, source: *bulk}
+
+noise:
+  growth: {value: 0.5, standing: assumed, source: "in fit.csv, 1, 2 and 5 full nodes slow PDGESV by 1.9, 2.9 and 4.2 %"}

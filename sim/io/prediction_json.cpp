@@ -23,6 +23,7 @@ void visit_prediction(P& prediction, const Visit& visit) {
   visit("static_j", prediction.bill.static_part.value);
   visit("wall_j", prediction.bill.wall.value);
   visit("peak_power_w", prediction.bill.peak_power.value);
+  visit("exposed_nodes", prediction.bill.exposed_nodes);
   visit("useful_flops", prediction.useful_flops.value);
   visit("sampling_error", prediction.sampling_error);
   visit_tally(prediction.tally, visit);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "sim/model/noise.hpp"
+
 namespace joulecast {
 
 Joules wall_energy(const Platform& platform, Joules energy, Seconds time, int nodes) {
@@ -31,6 +33,7 @@ void Ledger::book(int socket, const Load& load, const OperatingPoint& point, Sec
   const Joules dram = load.dram_bytes * platform_.power.dram_per_byte;
   account.energy.package += package;
   account.energy.dram += dram;
+  account.done += load;
   account.done_since_review += load;
   timeline_.add(package + dram, from, to);
 }
@@ -44,6 +47,7 @@ void Ledger::book_time(Seconds now) {
     const Joules dram = platform_.power.dram_idle * elapsed;
     account.energy.package += package;
     account.energy.dram += dram;
+    account.polling += package;
     account.cycles += point(socket).clock * elapsed;
     total += package + dram;
   }
@@ -64,21 +68,38 @@ void Ledger::review(Seconds now) {
   plan_review();
 }
 
+double Ledger::utilisation(int socket, Seconds end) const {
+  if (layout_.ranks_on(socket) == 0) return 0;
+  const Account& account = accounts_[socket];
+  const OperatingPoint mean = operating_point(platform_, Hertz(account.cycles / end.value));
+  return time_alone(platform_, account.done, mean) / (end * layout_.ranks_on(socket));
+}
+
 Bill Ledger::bill(Seconds end) const {
   Ledger closed = *this;
   closed.book_time(end);
+  std::vector<double> shares(layout_.sockets());
+  for (int socket = 0; socket < layout_.sockets(); ++socket) shares[socket] = closed.utilisation(socket, end);
   Bill bill;
-  bill.time = end;
+  bill.exposed_nodes = exposed_nodes(platform_, layout_, shares);
+  // The stalls are spread over the run, so they thin its peak out, and poll as it did in the mean.
+  const double stretch = noise_stretch(platform_, bill.exposed_nodes);
+  bill.time = end * stretch;
+  Joules polling;
   for (int socket = 0; socket < layout_.sockets(); ++socket) {
-    SocketEnergy energy = closed.accounts_[socket].energy;
-    if (layout_.ranks_on(socket) > 0) energy.mean_clock = Hertz(closed.accounts_[socket].cycles / end.value);
+    const Account& account = closed.accounts_[socket];
+    SocketEnergy energy = account.energy;
+    energy.package += account.polling * (stretch - 1);
+    energy.dram += platform_.power.dram_idle * (bill.time - end);
+    if (layout_.ranks_on(socket) > 0) energy.mean_clock = Hertz(account.cycles / end.value);
+    polling += account.polling + platform_.power.dram_idle * end;
     bill.package += energy.package;
     bill.dram += energy.dram;
     bill.sockets.push_back(energy);
   }
-  bill.static_part = (platform_.power.idle + platform_.power.dram_idle) * end * layout_.sockets();
-  bill.wall = wall_energy(platform_, bill.energy(), end, layout_.nodes());
-  bill.peak_power = closed.timeline_.peak(end);
+  bill.static_part = (platform_.power.idle + platform_.power.dram_idle) * bill.time * layout_.sockets();
+  bill.wall = wall_energy(platform_, bill.energy(), bill.time, layout_.nodes());
+  bill.peak_power = (closed.timeline_.peak(end) + polling / end * (stretch - 1)) / stretch;
   return bill;
 }
 

@@ -32,20 +32,25 @@ class Ledger {
   /// Books the time up to `now` and lets the governors set the clocks. Book the work done so far first.
   void review(Seconds now);
 
-  /// The bill of a job that ends at `end`. Reading it changes nothing.
+  /// The bill of a job that would end at `end` but for system noise, during whose stalls all ranks poll. Reading it
+  /// changes nothing.
   [[nodiscard]] Bill bill(Seconds end) const;
 
  private:
   struct Account {
     Governor governor;
     SocketEnergy energy{};
+    Joules polling{};  // of the package
     double cycles = 0;
+    Load done{};
     Load done_since_review{};
     Joules package_at_review{};
   };
 
   void book_time(Seconds now);
   void plan_review();
+  /// The share of the time up to `end` that the socket's ranks would need for their work if nothing held them up.
+  [[nodiscard]] double utilisation(int socket, Seconds end) const;
 
   const Platform& platform_;
   const Layout& layout_;

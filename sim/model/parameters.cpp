@@ -63,13 +63,12 @@ const std::vector<Parameter>& parameters() {
       FITTED(memory.shared_cache, run_time, 0, 1e12, "last-level cache of a socket"),
       FITTED(memory.miss_exponent, run_time, 0.25, 16, "how sharply traffic reaches DRAM as the caches overflow"),
       FITTED(dense.rate, run_time, 1e6, 1e15, "one core's rate in matrix-matrix work, double precision, base clock"),
-      FITTED(dense.single_speedup, run_time, 0.5, 4, "single-precision flops for the time and energy of one double"),
+      FITTED(dense.single_speedup, run_time, 1, 4, "single-precision flops for the time and energy of one double"),
       PARAMETER(dense.turbo, 1e7, 1e11, "all-core turbo limit of a kernel that mostly does such work"),
       FITTED(dense.energy_per_flop, energy, 0, 1e-6, "package energy of one such flop"),
       FITTED(streaming.rate, run_time, 1e6, 1e15,
              "one core's rate in vector work in cache, double precision, base clock"),
-      FITTED(streaming.single_speedup, run_time, 0.5, 4,
-             "single-precision flops for the time and energy of one double"),
+      FITTED(streaming.single_speedup, run_time, 1, 4, "single-precision flops for the time and energy of one double"),
       PARAMETER(streaming.turbo, 1e7, 1e11, "all-core turbo limit of a kernel that mostly does such work"),
       FITTED(streaming.energy_per_flop, energy, 0, 1e-6, "package energy of one such flop"),
       FITTED(power.idle, energy, 0, 1e4, "package power of a socket without ranks"),
@@ -89,6 +88,8 @@ const std::vector<Parameter>& parameters() {
       PARAMETER(network.nodes_per_switch, 2, 1e6, "nodes on one leaf switch"),
       PARAMETER(network.oversubscription, 1, 1e3, "a leaf switch's bandwidth to its nodes over its bandwidth upward"),
       FITTED(message_overhead, run_time, 0, 1, "what a message in a solver takes beyond the same in a ping-pong"),
+      FITTED(noise.share, full_nodes, 0, 0.1, "the share by which one node without a spare core slows a job"),
+      PARAMETER(noise.growth, 0, 1, "that share grows as the number of such nodes to this power"),
   };
   return all;
 }

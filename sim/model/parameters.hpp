@@ -27,7 +27,7 @@ enum class Dimension : std::uint8_t {
 };
 
 /// What a fit can learn a value from.
-enum class Evidence : std::uint8_t { none, run_time, ping_pong, energy };
+enum class Evidence : std::uint8_t { none, run_time, full_nodes, ping_pong, energy };
 
 struct Parameter {
   std::string key;  // section.name, as in a platform file

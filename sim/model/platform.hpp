@@ -85,6 +85,10 @@ struct Platform {
     int nodes_per_switch = 0;
     double oversubscription = 0;
   };
+  struct Noise {
+    double share = 0;
+    double growth = 0;
+  };
 
   std::string name;
   std::string description;
@@ -100,6 +104,7 @@ struct Platform {
   Link between_sockets;
   Network network;
   Seconds message_overhead;
+  Noise noise;
   std::optional<Calibration> calibrated;
   std::map<std::string, Provenance> provenance;  // by parameter key
 

@@ -47,6 +47,7 @@ struct Bill {
   Joules static_part;
   Joules wall;
   Watts peak_power;
+  double exposed_nodes = 0;  // to system noise, whose stalls are part of `time`
 
   [[nodiscard]] Joules energy() const { return package + dram; }
 };

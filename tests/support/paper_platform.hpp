@@ -21,6 +21,7 @@ within_socket: {latency: 10 ns, bandwidth: 10 TB/s}
 between_sockets: {latency: 10 ns, bandwidth: 10 TB/s}
 network: {latency: 10 ns, bandwidth: 10 TB/s, bulk_latency: 10 ns, bulk_size: 1 kB, nodes_per_switch: 8, oversubscription: 1}
 message_overhead: 0 s
+noise: {share: 0, growth: 1}
 )";
 
 struct PaperPlatform : Sandbox {
