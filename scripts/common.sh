@@ -11,7 +11,7 @@ build_packages=(
   libcsv-dev libeigen3-dev libhwloc-dev libpapi-dev
 )
 # shellcheck disable=SC2034
-test_packages=(libboost-test-dev bsdutils procps)
+test_packages=(libboost-test-dev bsdutils procps util-linux)
 
 # install_packages PACKAGE...: installs those that are missing, and says which.
 install_packages() {

@@ -1,9 +1,12 @@
 // What the commands print and write.
+#include <fmt/core.h>
+
 #include <boost/algorithm/string.hpp>
 #include <boost/test/unit_test.hpp>
 #include <map>
 
 #include "tests/support/complaint.hpp"
+#include "tests/support/paper_platform.hpp"
 
 namespace joulecast::testing {
 namespace {
@@ -69,7 +72,7 @@ BOOST_AUTO_TEST_CASE(nodes_and_sockets_add_up_to_the_row) {
   BOOST_TEST(sum(sockets, "package_j") == row["package_j"].get<double>(), close);
   BOOST_TEST(sum(sockets, "dram_j") == row["dram_j"].get<double>(), close);
   BOOST_TEST(sockets[4].at("socket_ranks") == "16");
-  BOOST_TEST(std::stod(sockets[1].at("package_j")) == 44 * row["time_s"].get<double>(), close);
+  BOOST_TEST(std::stod(sockets[1].at("package_j")) == marconi().power.idle.value * row["time_s"].get<double>(), close);
   BOOST_TEST(sockets[1].at("mean_clock_ghz").empty());
 }
 
@@ -79,7 +82,7 @@ BOOST_AUTO_TEST_CASE(a_configuration_that_cannot_run_gets_a_row_that_says_why) {
   BOOST_TEST(output.status == 0);
   const Json rows = output.json();
   BOOST_TEST(rows[0]["status"] == "ok");
-  check_contains(rows[1]["status"], "cap: must be above the 49.5 W");
+  check_contains(rows[1]["status"], fmt::format("cap: must be above the {:g} W", marconi().power.awake.value));
   check_contains(rows[2]["status"], "rank count: ime needs a square number of ranks such as 4 or 9");
   check_contains(rows[4]["status"], "memory: needs 7451 GiB on a node");
   for (const char* column : {"time_s", "energy_j", "gpu_j", "pareto"}) BOOST_TEST(rows[4][column].is_null());
@@ -117,7 +120,15 @@ BOOST_AUTO_TEST_CASE(platforms_lists_and_shows_each_value_with_its_standing) {
   const std::string shown = run("joulecast platforms marconi-a3 | tr -s ' '").out;
   check_contains(shown, "socket.tdp 150 W assumed");
   check_contains(shown, "clock.base 2.1 GHz published");
-  check_contains(shown, "memory.shared_cache 33 MiB assumed");
+  check_contains(shown, "GB/s measured DRAM bandwidth");
+  check_contains(shown, "95 % interval: ");
+}
+
+BOOST_AUTO_TEST_CASE(a_row_outside_the_calibrated_range_says_so) {
+  const Json rows = simulate("kernel: ime\nn: 20000\nranks: [49, 64]\n");
+  BOOST_TEST(rows[0]["extrapolated"] == 1);
+  BOOST_TEST(rows[1]["extrapolated"] == 0);
+  check_contains(run("joulecast simulate study.yaml").out, "fitted on 64 to 256 ranks");
 }
 
 BOOST_AUTO_TEST_CASE(a_terminal_gets_a_bar_with_the_time_left) {

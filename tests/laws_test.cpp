@@ -1,6 +1,7 @@
 // Whole simulations, against arithmetic and against laws that must hold.
 #include <boost/test/unit_test.hpp>
 
+#include "sim/model/messages.hpp"
 #include "tests/support/paper_platform.hpp"
 
 namespace joulecast::testing {
@@ -68,6 +69,30 @@ BOOST_AUTO_TEST_CASE(a_message_costs_the_latency_and_bandwidth_of_its_link) {
   BOOST_TEST(number(rows[2], "time_s") == 2 * (5e-3 + 4e-3), tolerance(1e-4));
 }
 
+BOOST_AUTO_TEST_CASE(a_solvers_message_takes_a_ping_pongs_time_and_the_overhead) {
+  // As above: two messages of 16,384 bytes, which is where the latency is halfway from 1 to 5 ms.
+  write("links.yaml",
+        "base: paper.yaml\ndense: {rate: 1000 Tflop/s}\nmemory: {shared_cache: 1 GB}\nmessage_overhead: 2 ms\n"
+        "network: {latency: 1 ms, bulk_latency: 5 ms, bulk_size: 16384 B, bandwidth: 4.1 MB/s}\n");
+  const Json row =
+      simulate("platform: links.yaml\nkernel: pdgemm\nn: 64\nblock: 32\nranks: 2\nplacement: 1+0\n", "full")[0];
+  BOOST_TEST(number(row, "time_s") == 2 * (3e-3 + 4e-3 + 2e-3), tolerance(1e-3));
+  BOOST_TEST(ping_pong_time(read_platform(path("links.yaml")), {1, 0}, Bytes(16384)).value == 3e-3 + 4e-3,
+             tolerance(1e-9));
+}
+
+BOOST_AUTO_TEST_CASE(noise_stalls_a_job_on_full_nodes_only_and_its_ranks_poll_meanwhile) {
+  // The product is bound by its flops on 4 full nodes: 5 % times the root of 4.
+  write("quiet.yaml", "base: paper.yaml\nmemory: {shared_cache: 1 GB}\n");
+  write("noisy.yaml", "base: quiet.yaml\nnoise: {share: 0.05, growth: 0.5}\n");
+  const Json rows = simulate(
+      "platform: [quiet.yaml, noisy.yaml]\nkernel: pdgemm\nn: 2048\nranks: 32\nplacement: [4+4, 4+3]\n", "full");
+  BOOST_TEST(number(rows[2], "time_s") / number(rows[0], "time_s") == 1.1, tolerance(1e-4));
+  BOOST_TEST(number(rows[2], "energy_j") - number(rows[0], "energy_j") == 8 * 70 * 0.1 * number(rows[0], "time_s"),
+             tolerance(1e-3));
+  BOOST_TEST(rows[3]["time_s"] == rows[1]["time_s"]);
+}
+
 BOOST_AUTO_TEST_CASE(an_oversubscribed_switch_slows_traffic_between_leaves) {
   // A grid row fills a leaf. Each of 32 steps sends 512 x 32 doubles along both rows, then along both columns, whose
   // two messages share the uplink.
@@ -84,6 +109,7 @@ BOOST_AUTO_TEST_CASE(an_oversubscribed_switch_slows_traffic_between_leaves) {
 }
 
 BOOST_AUTO_TEST_CASE(parts_sum_to_the_total) {
+  const Watts idle = marconi().power.idle + marconi().power.dram_idle;
   for (const char* fidelity : {"sampled", "full"}) {
     for (const Json& row :
          simulate("kernel: [ime, pdgesv, pdgemm]\nn: 1800\nranks: 36\nplacement: [24+0, 5+9]\n", fidelity)) {
@@ -91,7 +117,7 @@ BOOST_AUTO_TEST_CASE(parts_sum_to_the_total) {
       const double time = number(row, "time_s");
       BOOST_TEST(energy == number(row, "package_j") + number(row, "dram_j") + number(row, "gpu_j"), tolerance(1e-12));
       BOOST_TEST(energy == number(row, "static_j") + number(row, "dynamic_j"), tolerance(1e-12));
-      BOOST_TEST(number(row, "static_j") == 2 * (44 + 5) * number(row, "nodes") * time, tolerance(1e-12));
+      BOOST_TEST(number(row, "static_j") == 2 * idle.value * number(row, "nodes") * time, tolerance(1e-12));
       BOOST_TEST(number(row, "wall_j") == 1.08 * energy + 17 * number(row, "nodes") * time, tolerance(1e-12));
       BOOST_TEST(number(row, "mean_power_w") == energy / time, tolerance(1e-12));
       BOOST_TEST(number(row, "peak_power_w") >= number(row, "mean_power_w") * (1 - 1e-9));

@@ -28,7 +28,9 @@ BOOST_AUTO_TEST_CASE(marconi_has_the_published_node_and_a_source_for_what_is_not
   BOOST_TEST(marconi.node.sockets * marconi.socket.cores == 48);
   BOOST_TEST(marconi.clock.base.value == 2.1e9);
   BOOST_TEST(marconi.provenance.size() == parameters().size());
-  BOOST_TEST(count_values(marconi, Standing::measured) == 0);
+  BOOST_TEST((marconi.provenance.at("power.core").standing == Standing::measured));
+  BOOST_TEST((marconi.provenance.at("dense.rate").standing == Standing::assumed));
+  BOOST_TEST(!marconi.provenance.at("dense.rate").interval);
   BOOST_TEST((marconi.provenance.at("socket.tdp").standing == Standing::assumed));
 }
 
@@ -41,6 +43,23 @@ BOOST_AUTO_TEST_CASE(a_base_is_found_beside_the_file_and_an_override_is_assumed)
   BOOST_TEST(slow.network.bandwidth.value == 1.25e9);
   BOOST_TEST((slow.provenance.at("network.bandwidth").standing == Standing::assumed));
   BOOST_TEST((slow.provenance.at("network.latency").standing == Standing::published));
+}
+
+BOOST_AUTO_TEST_CASE(a_written_platform_reads_back_the_same_whatever_its_texts_hold) {
+  Platform written = marconi();
+  written.description = "a: [b] # \"c\"";
+  written.provenance["nodes"].source = "}, \\ '&x";
+  write("copy.yaml", platform_text(written));
+  const Platform copy = read_platform(path("copy.yaml"));
+  BOOST_TEST(copy.description == written.description);
+  BOOST_TEST(copy.calibrated.value_or(Calibration()).ranks.most == 256);
+  for (const Parameter& parameter : parameters()) {
+    const Provenance& provenance = copy.provenance.at(parameter.key);
+    BOOST_TEST(parameter.get(copy) == parameter.get(written), boost::test_tools::tolerance(1e-8));
+    BOOST_TEST((provenance.standing == written.provenance.at(parameter.key).standing));
+    BOOST_TEST(provenance.source == written.provenance.at(parameter.key).source);
+    BOOST_TEST(provenance.interval.has_value() == (provenance.standing == Standing::measured));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(no_value_has_a_default) {
@@ -68,7 +87,9 @@ BOOST_AUTO_TEST_CASE(faults_name_their_line) {
                  "site.yaml:2: nodes: a measured value needs");
   check_contains(refusal(base + "format: 2\n"), "needs a newer joulecast");
   check_contains(refusal("base: site.yaml\n"), "site.yaml:1: base: the bases form a loop");
-  check_contains(refusal("base: marconi\n"), "use one of: marconi-a3");
+  check_contains(refusal("base: marconi\n"), "use one of: cresco6, generic, icelake, marconi-a3");
+  check_contains(refusal(base + "nodes: {value: 4, interval: [5, 3]}\n"),
+                 "site.yaml:2: nodes.interval: expected [lowest");
 }
 
 BOOST_AUTO_TEST_CASE(the_manual_lists_every_parameter) {

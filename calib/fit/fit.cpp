@@ -10,13 +10,14 @@
 #include "calib/fit/measurements.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/model/feasibility.hpp"
+#include "sim/model/messages.hpp"
 #include "sim/model/parameters.hpp"
 
 namespace joulecast {
 namespace {
 
 constexpr int most_configurations = 2000;
-constexpr int starts = 6;
+constexpr int starts = 7;
 constexpr int most_rounds = 4;
 /// Rounds end when simulating moves the predicted times by less than this, in the root mean square.
 constexpr double settled_drift = 0.01;
@@ -64,9 +65,9 @@ class Fitter {
   Fitter(const Platform& base, std::vector<RunModel> models, const FitOptions& options)
       : base_(base), trial_(base), models_(std::move(models)), measurements_(models_), options_(options) {
     // A TDP that is a guess must not slow runs that were measured without a cap.
-    if (is_assumed(base, "socket.tdp")) trial_.socket.tdp = Watts(parameter_named("socket.tdp").max);
+    if (is_assumed(base, "socket.tdp")) tdp_ = Watts(parameter_named("socket.tdp").max);
     for (const Parameter& parameter : parameters()) {
-      if (!has(parameter.evidence)) continue;
+      if (!has_evidence_for(parameter)) continue;
       fitted_.push_back(&parameter);
       const double guess = parameter.get(base) > 0
                                ? parameter.get(base)
@@ -95,11 +96,15 @@ class Fitter {
   void conclude(Fit& fit) {
     fit.scatter = measurements_.median_misses(trial(values_));
     fit.platform = base_;
-    const std::vector<Uncertainty> doubts = uncertainties(unknowns_, residuals(), values_);
+    const Platform best = trial(values_);
+    for (std::size_t i = 0; i < fitted_.size(); ++i) values_[i] = fitted_[i]->get(best);
+    // Without the orderings, through which a value that the runs do not feel could push one that they do.
+    const auto unordered = [this](std::span<const double> values) { return measurements_.residuals(with(values)); };
+    const std::vector<Uncertainty> doubts = uncertainties(unknowns_, unordered, values_);
     for (std::size_t i = 0; i < fitted_.size(); ++i) {
       const std::string& key = fitted_[i]->key;
       if (!doubts[i].felt && std::abs(std::log(values_[i] / unknowns_[i].guess)) < 0.1) continue;
-      fitted_[i]->set(fit.platform, rounded(fitted_[i]->get(trial(values_))));
+      fitted_[i]->set(fit.platform, rounded(values_[i]));
       fit.platform.provenance[key] = provenance(i, doubts);
       (doubts[i].settled ? fit.measured : fit.unsettled).push_back(key);
     }
@@ -109,7 +114,13 @@ class Fitter {
   }
 
  private:
-  [[nodiscard]] bool has(Evidence evidence) const {
+  [[nodiscard]] bool has_evidence_for(const Parameter& parameter) const {
+    const Evidence evidence = parameter.evidence;
+    const auto is_on_its_link = [&](const RunModel& model) {
+      return model.run().activity == Activity::ping_pong &&
+             parameter.key.starts_with(link_name(model.run().configuration.placement));
+    };
+    if (evidence == Evidence::ping_pong) return std::ranges::any_of(models_, is_on_its_link);
     // On one or two nodes, noise would be blamed for all else that slows a full node, and multiplied at scale.
     const auto fills_three_nodes = [&](const RunModel& model) {
       const Configuration& run = model.run().configuration;
@@ -127,9 +138,14 @@ class Fitter {
     }
   }
 
-  const Platform& trial(std::span<const double> values) {
+  Platform& with(std::span<const double> values) {
+    trial_.socket.tdp = tdp_;
     for (std::size_t i = 0; i < fitted_.size(); ++i) fitted_[i]->set(trial_, values[i]);
-    keep_order(trial_);
+    return trial_;
+  }
+
+  const Platform& trial(std::span<const double> values) {
+    keep_order(with(values));
     return trial_;
   }
 
@@ -138,14 +154,15 @@ class Fitter {
   }
 
   /// Time is the longest of several terms, and one that is not the longest has no slope. So the search starts from
-  /// several places, with a loose scatter at which nothing is an outlier yet.
+  /// several places, with a loose scatter at which nothing is an outlier yet. A few wild rows can lead that astray, so
+  /// one start is from the base with a tight scatter.
   void search_widely() {
     std::mt19937 engine(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp): a fit must repeat
     std::optional<Minimum> best;
     for (int start = 0; start < starts; ++start) {
       options_.workers.show("searching", {static_cast<std::size_t>(start), starts, 1.0 * start / starts});
       std::vector<double> values = values_;
-      for (std::size_t i = 0; i < values.size() && start > 0; ++i) {
+      for (std::size_t i = 0; i < values.size() && start > 1; ++i) {
         const double factor = std::pow(8, static_cast<double>(engine()) / 0x1p32 - 0.8);
         const Dimension dimension = fitted_[i]->dimension;
         const bool is_rate = dimension == Dimension::flop_rate || dimension == Dimension::bandwidth;
@@ -154,7 +171,7 @@ class Fitter {
       }
       Minimum found{values, 0};
       for (const double scatter : {0.3, 0.05}) {
-        measurements_.assume_scatter(scatter);
+        measurements_.assume_scatter(start == 1 ? 0.05 : scatter);
         found = minimise(unknowns_, residuals(), found.values);
       }
       if (!best || found.cost < best->cost) best = found;
@@ -191,8 +208,8 @@ class Fitter {
     if (doubts[i].settled) {
       const double factor = std::exp(1.96 * doubts[i].deviation);
       const auto end = [&](double value) { return rounded(std::clamp(value, unknowns_[i].min, unknowns_[i].max)); };
-      const double value = fitted_[i]->get(trial_);
-      return {Standing::measured, "fitted to " + options_.source, {{end(value / factor), end(value * factor)}}};
+      return {
+          Standing::measured, "fitted to " + options_.source, {{end(values_[i] / factor), end(values_[i] * factor)}}};
     }
     std::vector<std::string> partners;
     for (std::size_t j = 0; j < doubts.size(); ++j) {
@@ -215,6 +232,7 @@ class Fitter {
 
   const Platform& base_;
   Platform trial_;
+  Watts tdp_ = base_.socket.tdp;
   std::vector<RunModel> models_;
   Measurements measurements_;
   const FitOptions& options_;

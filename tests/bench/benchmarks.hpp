@@ -1,4 +1,4 @@
-// The benchmarks behind docs/performance.md. Each prints its own report.
+// The benchmarks behind docs/performance.md and docs/validation.md. Each prints its own report.
 #pragma once
 
 namespace joulecast::testing {
@@ -14,5 +14,14 @@ void bench_campaign_accuracy();
 
 /// The native kernels against what this machine can do.
 void bench_native();
+
+/// How well a quick calibration predicts this machine.
+void bench_calibration();
+
+void bench_monitor();
+
+/// These two need the measurements of docs/validation.md.
+void bench_validation();
+void bench_findings();
 
 }  // namespace joulecast::testing

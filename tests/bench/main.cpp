@@ -2,6 +2,8 @@
 
 #include <cstdio>
 #include <exception>
+#include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,15 +18,25 @@ int main(int argc, char** argv) {
     const auto number = [&](std::size_t position, unsigned fallback) {
       return position < arguments.size() ? static_cast<unsigned>(std::stoul(arguments[position])) : fallback;
     };
-    if (!name.empty() && name != "native" && name != "campaign" && name != "accuracy" && name != "campaign-accuracy") {
+    const std::map<std::string, std::function<void()>> benchmarks = {
+        {"accuracy", [&] { bench::bench_accuracy(number(1, 1000), number(2, 150)); }},
+        {"calibration", bench::bench_calibration},
+        {"campaign", bench::bench_campaign},
+        {"campaign-accuracy", bench::bench_campaign_accuracy},
+        {"findings", bench::bench_findings},
+        {"monitor", bench::bench_monitor},
+        {"native", bench::bench_native},
+        {"validation", bench::bench_validation}};
+    if (name.empty()) {
+      for (const char* each : {"native", "campaign", "accuracy", "monitor"}) benchmarks.at(each)();
+    } else if (benchmarks.contains(name)) {
+      benchmarks.at(name)();
+    } else {
       fmt::print(stderr,
-                 "usage: scripts/bench [native | campaign | accuracy [FIRST_SEED [COUNT]] | campaign-accuracy]\n");
+                 "usage: scripts/bench [NAME], or scripts/bench accuracy [FIRST_SEED [COUNT]]; the names are:\n");
+      for (const auto& [each, benchmark] : benchmarks) fmt::print(stderr, "  {}\n", each);
       return 2;
     }
-    if (name.empty() || name == "native") bench::bench_native();
-    if (name.empty() || name == "campaign") bench::bench_campaign();
-    if (name.empty() || name == "accuracy") bench::bench_accuracy(number(1, 1000), number(2, 120));
-    if (name == "campaign-accuracy") bench::bench_campaign_accuracy();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

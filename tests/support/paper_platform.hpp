@@ -24,6 +24,8 @@ message_overhead: 0 s
 noise: {share: 0, growth: 1}
 )";
 
+inline Platform marconi() { return read_platform(find_platform("marconi-a3")); }
+
 struct PaperPlatform : Sandbox {
   PaperPlatform() {
     write("paper.yaml", paper_platform_text);

@@ -17,6 +17,11 @@
 namespace joulecast::testing {
 namespace {
 
+/// Shared memory within a node, and everything else on loopback.
+constexpr const char* mpi_settings =
+    "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader "
+    "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo";
+
 double seconds(timeval time) { return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec); }
 
 }  // namespace
@@ -55,8 +60,8 @@ std::string Sandbox::read(const std::string& name) const { return read_file(path
 Output Sandbox::run(const std::string& command) const {
   std::array<std::string, 3> words = {
       "/bin/bash", "-c",
-      fmt::format("cd '{0}'; export PATH='{1}':$PATH TMPDIR='{0}/tmp'; exec </dev/null >.out 2>.err\n{2}",
-                  folder_.string(), JOULECAST_BIN, command)};
+      fmt::format("cd '{0}'; export PATH='{1}':$PATH TMPDIR='{0}/tmp'; exec </dev/null >.out 2>.err\n{2}\n{3}",
+                  folder_.string(), JOULECAST_BIN, mpi_settings, command)};
   const std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
   const auto start = std::chrono::steady_clock::now();
   pid_t child = 0;
@@ -81,11 +86,7 @@ Json Sandbox::simulate(const std::string& scenario, const std::string& fidelity)
 }
 
 Output Sandbox::native(int ranks, const std::string& arguments) const {
-  // Shared memory only, and the launcher's own connections on loopback.
-  return run(fmt::format(
-      "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo "
-      "-np {} joulecast-kernel {}",
-      ranks, arguments));
+  return run(fmt::format("mpirun --oversubscribe -np {} joulecast-kernel {}", ranks, arguments));
 }
 
 Output Sandbox::smpirun(int ranks, const std::string& placement, const std::string& arguments) const {

@@ -1,0 +1,83 @@
+// joulecast measure, on counters that run at a known power.
+#include <boost/test/unit_test.hpp>
+
+#include "tests/support/complaint.hpp"
+#include "tests/support/fake_nodes.hpp"
+
+namespace joulecast::testing {
+namespace {
+
+using boost::test_tools::tolerance;
+
+struct Fixture : Sandbox {
+  [[nodiscard]] Output measure(const std::string& arguments) const {
+    return run("JOULECAST_SYSFS=sys joulecast measure -o m.json " + arguments);
+  }
+  [[nodiscard]] Json written() const { return Json::parse(read("m.json")); }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(measure_test, Fixture)
+
+BOOST_AUTO_TEST_CASE(energy_is_split_by_domain_and_into_static_and_dynamic) {
+  const RunningRapl rapl(*this, "sys", 100);
+  check_contains(measure("--idle-power 40W -- sleep 1.5").err, "meter    powercap");
+  const Json result = written();
+  const double time = result["time_s"];
+  const double energy = result["energy_j"];
+  BOOST_TEST(result["package_j"].get<double>() == 100 * time, tolerance(0.1));
+  BOOST_TEST(energy == result["package_j"].get<double>() + result["dram_j"].get<double>(), tolerance(1e-12));
+  BOOST_TEST(result["static_j"].get<double>() == 40 * time, tolerance(0.05));
+  BOOST_TEST(energy == result["static_j"].get<double>() + result["dynamic_j"].get<double>(), tolerance(1e-12));
+  BOOST_TEST(result["gpu_j"].is_null());
+
+  BOOST_TEST(result["timeline"].size() >= 5);
+  double integral = 0;
+  for (double before = 0; const Json& point : result["timeline"]) {
+    const double now = point["time_s"];
+    integral += (point["package_w"].get<double>() + point["dram_w"].get<double>()) * (now - std::exchange(before, now));
+  }
+  BOOST_TEST(integral == energy, tolerance(1e-9));
+}
+
+BOOST_AUTO_TEST_CASE(idle_power_is_measured_beforehand_unless_the_node_is_busy) {
+  const RunningRapl rapl(*this, "sys", 100, false);
+  if (const Output output = measure("-- true"); contains(output.err, "was busy")) {
+    BOOST_TEST_MESSAGE("this machine is busy by itself");
+  } else {
+    BOOST_TEST(written()["idle_power_w"].get<double>() == 100.0, tolerance(0.1));
+  }
+  const Output busy =
+      run("timeout 20 sh -c 'while :; do :; done' & JOULECAST_SYSFS=sys joulecast measure -o m.json -- true; kill $!");
+  check_contains(busy.err, "give --idle-power");
+  BOOST_TEST(written()["static_j"].is_null());
+  BOOST_TEST(written()["dram_j"].is_null());
+}
+
+BOOST_AUTO_TEST_CASE(without_a_meter_the_command_still_runs_and_no_energy_is_zero) {
+  const Output output = measure(R"(-- sh -c 'printf "%s|" "$@"; exit 7' sh '[a,b]' '' -- -o)");
+  BOOST_TEST(output.status == 7);
+  BOOST_TEST(output.out == "[a,b]||--|-o|");
+  check_contains(output.err, "energy   not measured");
+  for (const char* key : {"energy_j", "package_j", "dram_j", "gpu_j", "static_j"})
+    BOOST_TEST(written().at(key).is_null());
+  BOOST_TEST(written()["time_s"] > 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_signal_reaches_the_command_and_the_result_is_still_written) {
+  BOOST_TEST(measure("-- sh -c 'kill -TERM $PPID; exec sleep 60'").status == 143);
+  BOOST_TEST(written()["exit_status"] == 143);
+}
+
+BOOST_AUTO_TEST_CASE(mistakes_are_found_before_the_command_runs) {
+  for (const char* arguments :
+       {"-o tmp -- touch ran", "--idle-power 40 -- touch ran", "touch ran", "--", "-- ./absent"}) {
+    BOOST_TEST(run(std::string("joulecast measure ") + arguments).status == 2, arguments);
+  }
+  BOOST_TEST(!std::filesystem::exists(path("ran")));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace joulecast::testing

@@ -1,0 +1,61 @@
+// The bundled platforms and the readers, on other people's measurements. Skipped where those are absent.
+#include <boost/test/unit_test.hpp>
+#include <iostream>
+
+#include "calib/fit/measurement_files.hpp"
+#include "sim/io/platform_file.hpp"
+#include "sim/model/parameters.hpp"
+#include "tests/support/programs.hpp"
+
+namespace joulecast::testing {
+namespace {
+
+boost::test_tools::assertion_result has_data(boost::unit_test::test_unit_id /*unit*/) {
+  if (std::filesystem::exists(JOULECAST_DATA)) return true;
+  std::cout << "Skipped: no measurements in " JOULECAST_DATA "\n";
+  return false;
+}
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(measured_data_test, Sandbox, *boost::unit_test::precondition(has_data))
+
+BOOST_AUTO_TEST_CASE(cresco6_is_what_the_fit_writes) {
+  const Output output = run("joulecast calibrate --from '" JOULECAST_DATA "/cresco6/fit.csv' --base '" JOULECAST_SOURCE
+                            "/platforms/specs/cresco6.yaml' -o again.yaml");
+  BOOST_TEST_REQUIRE(output.status == 0, output.err);
+  const Platform again = read_platform(path("again.yaml"));
+  const Platform bundled = read_platform(find_platform("cresco6"));
+  for (const Parameter& parameter : parameters()) {
+    BOOST_TEST_INFO(parameter.key);
+    BOOST_TEST(parameter.get(again) == parameter.get(bundled), boost::test_tools::tolerance(0.05));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(cresco6_predicts_runs_on_more_ranks_than_it_was_fitted_to) {
+  const Json summary =
+      run("joulecast validate cresco6 '" JOULECAST_DATA "/cresco6/check.csv' --fastest --min-time 15s --format json")
+          .json()["summary"];
+  const std::map<std::string, double> limits = {{"time", 0.03}, {"power", 0.02}, {"energy", 0.04}};
+  BOOST_TEST(summary.size() == 9);
+  for (const Json& row : summary) {
+    BOOST_TEST(row["median_error"] <= limits.at(row["quantity"]), row);
+    BOOST_TEST(row["p90_error"] <= 0.12, row);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(real_tool_output_is_read, *boost::unit_test::tolerance(1e-4)) {
+  const std::string folder = JOULECAST_DATA "/tool-output/";
+  const MeasuredRun likwid = read_measurements(folder + "likwid-mpirun_MEM_DP_pot3d_4ranks_icelake.txt").at(0);
+  BOOST_TEST(likwid.configuration.ranks == 4);
+  BOOST_TEST((likwid.flops / likwid.time).value == 5777.93e6);
+  BOOST_TEST((likwid.energies.package.value_or(Joules()) / likwid.window).value == 124.378);
+  BOOST_TEST(read_measurements(folder + "likwid-mpirun_MEM_DP_pot3d_1ranks_icelake.txt").at(0).dram_bytes.value ==
+             244057.2e9);
+  BOOST_TEST(read_measurements(folder + "latency_infiniband.log").back().time.value == 355.08e-6);
+  BOOST_TEST(read_measurements(folder + "imb-pingpong-intra-node.txt").back().time.value == 1017.85e-6);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace joulecast::testing

@@ -1,0 +1,68 @@
+#include "tests/support/fake_nodes.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <chrono>
+#include <vector>
+
+namespace joulecast::testing {
+namespace {
+
+std::string zone_file(const std::string& sysfs, const std::string& zone, const char* file) {
+  return fmt::format("{}/class/powercap/{}/{}", sysfs, zone, file);
+}
+
+}  // namespace
+
+void add_zone(const Sandbox& sandbox, const std::string& sysfs, const std::string& zone, const std::string& name,
+              std::uint64_t range) {
+  sandbox.write(zone_file(sysfs, zone, "name"), name + "\n");
+  sandbox.write(zone_file(sysfs, zone, "max_energy_range_uj"), fmt::format("{}\n", range));
+  set_counter(sandbox, sysfs, zone, 0);
+}
+
+void set_counter(const Sandbox& sandbox, const std::string& sysfs, const std::string& zone, std::uint64_t microjoules) {
+  sandbox.write(zone_file(sysfs, zone, "energy_uj"), fmt::format("{}\n", microjoules));
+}
+
+RunningRapl::RunningRapl(const Sandbox& sandbox, const std::string& sysfs, double watts, bool has_dram) {
+  add_zone(sandbox, sysfs, "intel-rapl:0", "package-0");
+  if (has_dram) add_zone(sandbox, sysfs, "intel-rapl:0:0", "dram", intel_dram_range);
+  const auto update = [&sandbox, sysfs, watts, has_dram, start = std::chrono::steady_clock::now()] {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    const auto count = [&](double power, std::uint64_t range) {
+      return static_cast<std::uint64_t>(static_cast<double>(range) + 1e6 * power * (elapsed.count() - 0.5)) % range;
+    };
+    set_counter(sandbox, sysfs, "intel-rapl:0", count(watts, intel_package_range));
+    if (has_dram) set_counter(sandbox, sysfs, "intel-rapl:0:0", count(watts / 10, intel_dram_range));
+  };
+  update();
+  writer_ = std::jthread([update](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); update()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  });
+}
+
+std::string two_node_launcher(const Sandbox& sandbox) {
+  cpu_set_t allowed;
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
+  }
+  // Open MPI calls this in place of ssh.
+  sandbox.write("agent", fmt::format(R"sh(#!/bin/sh
+node=${{1##*.}}
+shift
+export TMPDIR={0}/tmp/$node JOULECAST_SYSFS={0}/sys-$node
+mkdir -p "$TMPDIR"
+exec taskset -c $((node == 2 ? {1} : {2})) sh -c "$*"
+)sh",
+                                     sandbox.path(".").string(), cpus.front(), cpus.back()));
+  std::filesystem::permissions(sandbox.path("agent"), std::filesystem::perms::owner_all);
+  return fmt::format(
+      "mpirun --host 127.0.0.2,127.0.0.3 --mca plm_rsh_agent {} --mca plm_rsh_no_tree_spawn 1 --mca btl self,tcp",
+      sandbox.path("agent").string());
+}
+
+}  // namespace joulecast::testing
