@@ -34,7 +34,7 @@ streaming:
   turbo: {value: 2.4 GHz, standing: assumed}
   energy_per_flop: {value: 82.97 pJ/flop, standing: measured, interval: [75.73 pJ/flop, 90.89 pJ/flop], source: "fitted to spechpc-runs.csv"}
 power:
-  idle: {value: 90 W, standing: assumed, source: "agrees with the runs, which do not pin it down"}
+  idle: {value: 90 W, standing: assumed, source: "empty sockets were not measured; on CRESCO6 they draw a little under awake"}
   awake: {value: 100.9 W, standing: measured, interval: [100 W, 101.8 W], source: "fitted to spechpc-runs.csv"}
   core: {value: 3.17 W, standing: measured, interval: [3.116 W, 3.224 W], source: "fitted to spechpc-runs.csv"}
   package_per_byte: {value: 21.05 pJ/B, standing: assumed, source: "agrees with the runs, which do not pin it down"}

@@ -101,8 +101,8 @@ BOOST_AUTO_TEST_CASE(slurms_accounting_stands_in_for_a_meter) {
     SLURM_JOB_ID=41 SLURM_STEP_ID=$$ exec taskset -c 0 mpirun --bind-to none -np "$ranks" "$@")");
   add_program("scontrol", "echo 'AcctGatherEnergyType    = acct_gather_energy/rapl'");
   add_program("sacct", R"(echo '41|RUNNING|99|99999'; echo "${3#*=}|COMPLETED|9|900")");
-  const Output output = run("JOULECAST_SYSFS=none PATH=$PWD/bin:$PATH " + calibrate +
-                            "--allow-busy --nodes 1 --launcher 'srun -p debug'");
+  const Output output =
+      run("JOULECAST_SYSFS=none PATH=$PWD/bin:$PATH " + calibrate + "--allow-busy --nodes 1 --launcher srun");
   BOOST_TEST_REQUIRE(output.status == 0, output.err);
   check_contains(output.err, "Slurm's energy accounting (rapl) stands in");
   const MeasuredRun idle = runs().front();

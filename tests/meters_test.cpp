@@ -1,5 +1,6 @@
 // The meters, on sysfs trees that the tests make, on the real perf_event and on the real PAPI.
 #include <fmt/core.h>
+#include <papi.h>
 #include <sde_lib.h>
 #include <unistd.h>
 
@@ -47,7 +48,10 @@ class SoftwareEvents {
   explicit SoftwareEvents(const char* library) : handle_(papi_sde_init(library)) {}
   SoftwareEvents(const SoftwareEvents&) = delete;
   SoftwareEvents& operator=(const SoftwareEvents&) = delete;
-  ~SoftwareEvents() { papi_sde_shutdown(handle_); }
+  ~SoftwareEvents() {
+    PAPI_shutdown();  // it keeps pointers to the counters
+    papi_sde_shutdown(handle_);
+  }
 
   long long& add(const std::string& name, long long value, const char* description = "") {
     long long& counter = counters_.emplace_back(value);
@@ -110,8 +114,7 @@ BOOST_AUTO_TEST_CASE(a_wrap_without_a_range_is_an_error_and_so_is_a_reset) {
 
 BOOST_AUTO_TEST_CASE(counters_for_root_only_give_the_way_to_open_them) {
   zone("intel-rapl:0", "package-0");
-  std::filesystem::permissions(path("."), std::filesystem::perms::others_exec, std::filesystem::perm_options::add);
-  std::filesystem::permissions(path("sys/class/powercap/intel-rapl:0/energy_uj"), std::filesystem::perms::none);
+  BOOST_TEST_REQUIRE(run("chmod -R a+rX . && chmod 0 sys/class/powercap/intel-rapl:0/energy_uj").status == 0);
   const uid_t user = geteuid();
   BOOST_TEST_REQUIRE(seteuid(user == 0 ? 65534 : user) == 0);
   const std::string message = meter_error(open_meter);

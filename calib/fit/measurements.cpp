@@ -48,22 +48,29 @@ std::vector<double> Measurements::residuals(const Platform& platform) const {
   return all;
 }
 
-std::array<std::vector<double>, Measurements::kinds> Measurements::miss_sizes(const Platform& platform) const {
-  std::array<std::vector<double>, kinds> sizes;
-  for (const Miss& miss : misses(platform)) sizes.at(miss.kind).push_back(std::abs(miss.logarithm));
-  for (auto& some : sizes) std::ranges::sort(some);
-  return sizes;
+std::array<std::vector<Measurements::Miss>, Measurements::kinds> Measurements::misses_by_kind(
+    const Platform& platform) const {
+  std::array<std::vector<Miss>, kinds> groups;
+  for (const Miss& miss : misses(platform)) groups.at(miss.kind).push_back(miss);
+  for (auto& some : groups) std::ranges::sort(some, {}, [](const Miss& miss) { return std::abs(miss.logarithm); });
+  return groups;
 }
 
 void Measurements::estimate_scatter(const Platform& platform, std::size_t fitted) {
-  const auto sizes = miss_sizes(platform);
-  for (int kind = 0; kind < kinds; ++kind) {
-    const std::vector<double>& some = sizes.at(kind);
-    if (some.empty()) continue;
-    // The fit can bring about as many misses to zero as it has values for this kind, and few misses prove little.
-    const std::size_t explained = std::min(some.size() - 1, fitted / 3);
-    const double typical = 1.4826 * some[(explained + some.size()) / 2];
-    scatter_.at(kind) = std::max({typical, 0.01, 0.1 / std::sqrt(some.size())});
+  for (int kind = 0; const std::vector<Miss>& some : misses_by_kind(platform)) {
+    // The scatter that, with its rounding, would make each miss a median one.
+    std::vector<double> implied;
+    implied.reserve(some.size());
+    for (const Miss& miss : some) {
+      implied.push_back(std::sqrt(std::max(0.0, std::pow(1.4826 * miss.logarithm, 2) - std::pow(miss.rounding, 2))));
+    }
+    std::ranges::sort(implied);
+    if (!some.empty()) {
+      // The fit can bring about as many misses to zero as it has values for this kind, and few misses prove little.
+      const std::size_t explained = std::min((some.size() - 1) / 2, fitted / 3);
+      scatter_.at(kind) = std::max({implied[(explained + some.size()) / 2], 0.01, 0.1 / std::sqrt(some.size())});
+    }
+    ++kind;
   }
 }
 
@@ -71,8 +78,8 @@ std::vector<std::pair<std::string, double>> Measurements::median_misses(const Pl
   constexpr std::array<const char*, kinds> names = {"run time",   "ping-pong time",         "package power",
                                                     "DRAM power", "package and DRAM power", "wall power"};
   std::vector<std::pair<std::string, double>> medians;
-  for (int kind = 0; const std::vector<double>& some : miss_sizes(platform)) {
-    if (!some.empty()) medians.emplace_back(names.at(kind), std::expm1(some[some.size() / 2]));
+  for (int kind = 0; const std::vector<Miss>& some : misses_by_kind(platform)) {
+    if (!some.empty()) medians.emplace_back(names.at(kind), std::expm1(std::abs(some[some.size() / 2].logarithm)));
     ++kind;
   }
   return medians;

@@ -40,7 +40,7 @@ class Measurements {
 
   [[nodiscard]] std::vector<Miss> misses(const Platform& platform) const;
   /// Of each kind, sorted by size.
-  [[nodiscard]] std::array<std::vector<double>, kinds> miss_sizes(const Platform& platform) const;
+  [[nodiscard]] std::array<std::vector<Miss>, kinds> misses_by_kind(const Platform& platform) const;
 
   std::span<const RunModel> models_;
   std::array<double, kinds> scatter_{};

@@ -7,6 +7,7 @@
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <functional>
 #include <utility>
 
 #include "sim/io/values.hpp"
@@ -93,14 +94,19 @@ CsvFile::CsvFile(std::string name, std::string_view text, const std::string& key
   header_ = *header;
   rows_.erase(rows_.begin(), header + 1);
   std::erase_if(rows_, [&](const Row& row) { return row.cells == header_.cells; });  // files that were joined
+  const std::size_t written_width = header_.cells.size();
   read_header(known);
+  // One row with a cell too many has its values under the wrong columns, even if its last cell is empty.
+  const auto width_of = [](const Row& row) { return row.cells.size(); };
+  const bool are_alike =
+      rows_.size() > 1 && std::ranges::adjacent_find(rows_, std::not_equal_to(), width_of) == rows_.end();
   for (const Row& row : rows_) {
-    const std::size_t width = std::min(row.cells.size(), header_.cells.size());
-    if (!std::all_of(row.cells.begin() + static_cast<long>(width), row.cells.end(), std::mem_fn(&std::string::empty)) ||
-        width < header_.cells.size()) {
+    const std::size_t width = header_.cells.size();
+    if (row.cells.size() < width || (row.cells.size() > written_width && !are_alike) ||
+        !std::ranges::all_of(std::span(row.cells).subspan(width), &std::string::empty)) {
       throw InputError(place(row),
                        fmt::format("the row has {} cells and the header {}; check its separators and quotes",
-                                   row.cells.size(), header_.cells.size()));
+                                   row.cells.size(), width));
     }
   }
   find_decimal_mark();
