@@ -153,7 +153,7 @@ int calibrate(const CalibrateOptions& options) {
   fmt::print("{}", report(fit, material.runs.size()));
   if (!fit.has_energy) {
     const bool is_assumed = fit.platform.provenance.at("power.core").standing == Standing::assumed;
-    fmt::print("No energy was measured: only time is fitted, and power is still {}.\n",
+    fmt::print("There is no usable energy: only time is fitted, and power is still {}.\n",
                is_assumed ? "assumed" : "that of " + base.name);
   }
   std::fflush(stdout);

@@ -29,6 +29,7 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::show(const Progress& progress) {
+  if (progress.total == 0) return;
   const auto now = Clock::now();
   const std::chrono::duration<double> elapsed = now - start_;
   // The estimate changes when a run ends; in between, it counts down.

@@ -97,7 +97,8 @@ BOOST_AUTO_TEST_CASE(two_nodes_with_meters_give_the_network_and_power) {
 }
 
 BOOST_AUTO_TEST_CASE(slurms_accounting_stands_in_for_a_meter) {
-  add_program("srun", R"(while [[ $1 == -* ]]; do [[ $1 == --ntasks=* ]] && ranks=${1#*=}; shift; done
+  add_program("srun", R"([[ $* == *"--exclusive --whole"* ]] || exit 1
+    while [[ $1 == -* ]]; do [[ $1 == --ntasks=* ]] && ranks=${1#*=}; shift; done
     SLURM_JOB_ID=41 SLURM_STEP_ID=$$ exec taskset -c 0 mpirun --bind-to none -np "$ranks" "$@")");
   add_program("scontrol", "echo 'AcctGatherEnergyType    = acct_gather_energy/rapl'");
   add_program("sacct", R"(echo '41|RUNNING|99|99999'; echo "${3#*=}|COMPLETED|9|900")");

@@ -20,7 +20,6 @@ namespace {
 
 /// A busy node is given so many tries in a row to calm down.
 constexpr int patience = 5;
-constexpr int rounds = 3;
 /// Loading and checking a matrix, and warming a probe up, add about a third to what is measured.
 constexpr double untimed_factor = 1.35;
 constexpr Seconds survey_time(0.5);
@@ -59,7 +58,7 @@ class Campaign {
     resume();
     plan_ = plan_campaign(node_, {options_.nodes, options_.quick, !node_.meter.empty() || slurm_plugin_});
     share_budget();
-    for (int round = 1; round <= rounds; ++round) {
+    for (int round = 1; round <= rounds_; ++round) {
       for (const Trial& trial : plan_) {
         if (!is_due(trial, round)) continue;
         // The first round is finished whatever it takes; a fit needs all of it.
@@ -135,10 +134,12 @@ class Campaign {
   }
 
   void choose_meter() {
-    options_.tell(
-        fmt::format("{} x {}, with {} cores to use on each", options_.nodes, node_.processor, to_text(node_.usable)));
+    options_.tell(fmt::format("Nodes: {} of {}, with {} x {} cores, of which {} can be used", options_.nodes,
+                              node_.processor, node_.usable.size(), node_.values.at("socket.cores"),
+                              to_text(node_.usable)));
     if (!node_.meter.empty()) return options_.tell("Energy meter: " + node_.meter);
     if (options_.launcher.is_srun()) slurm_plugin_ = slurm_energy_plugin();
+    if (slurm_plugin_) rounds_ = 1;  // Slurm counts whole seconds, so long runs are worth more than repeats
     options_.tell(fmt::format("Checking the meters: {}\n{}", node_.why_no_meter,
                               slurm_plugin_ ? fmt::format("Slurm's energy accounting ({}) stands in.", *slurm_plugin_)
                                             : "Only time will be measured."));
@@ -166,7 +167,7 @@ class Campaign {
 
   void share_budget() {
     double shares = 0;
-    for (int round = 1; round <= rounds; ++round) {
+    for (int round = 1; round <= rounds_; ++round) {
       for (const Trial& trial : plan_) {
         if (!is_due(trial, round)) continue;
         ++progress_.total;
@@ -224,6 +225,7 @@ class Campaign {
   Seconds start_ = clock_now();
   NodeSurvey node_;
   std::optional<std::string> slurm_plugin_;
+  int rounds_ = 3;
   std::vector<Trial> plan_;
   std::vector<MeasuredRun> runs_;
   Seconds launch_;    // what starting and ending a program takes

@@ -36,8 +36,8 @@ std::string Launcher::run(int ranks, int ranks_per_node, std::vector<std::string
     command.insert(command.end(),
                    {fmt::format("--nodes={}", (ranks - 1) / ranks_per_node + 1), fmt::format("--ntasks={}", ranks),
                     fmt::format("--distribution=plane={}", ranks_per_node), "--cpu-bind=none"});
-    // Within a job this option would mean something else: to give each step only as many cores as it has ranks.
-    if (std::getenv("SLURM_JOB_ID") == nullptr) command.emplace_back("--exclusive");
+    // --exclusive asks for whole nodes, but also gives the step only as many cores as it has ranks.
+    if (std::getenv("SLURM_JOB_ID") == nullptr) command.insert(command.end(), {"--exclusive", "--whole"});
   } else {
     command.insert(command.end(), {"-np", std::to_string(ranks), "--map-by", fmt::format("ppr:{}:node", ranks_per_node),
                                    "--bind-to", "none"});
@@ -46,8 +46,10 @@ std::string Launcher::run(int ranks, int ranks_per_node, std::vector<std::string
   command.insert(command.end(), program.begin(), program.end());
   const ProcessPool::Exit exit = run_to_end(command, "", tick);
   if (exit.status == 0 && exit.signal == 0) return exit.output;
-  throw std::runtime_error(fmt::format("this failed:\n  {} {}\n{}", command_,
-                                       fmt::join(std::span(command).subspan(first_option), " "), exit.errors));
+  const bool may_lack_pmix = is_srun_ && exit.errors.find("MPI_Init") != std::string::npos;
+  throw std::runtime_error(fmt::format("this failed:\n  {} {}\n{}{}", command_,
+                                       fmt::join(std::span(command).subspan(first_option), " "), exit.errors,
+                                       may_lack_pmix ? "The launcher may need the option --mpi=pmix." : ""));
 }
 
 }  // namespace joulecast

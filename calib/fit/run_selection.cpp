@@ -82,10 +82,10 @@ MeasuredRun typical_run(const std::vector<MeasuredRun>& repeats, Omissions& omis
   MeasuredRun mean = repeats.front();
   // These last as long as they were told to, so a longer one is not a slower one.
   const bool has_no_pace = mean.activity == Activity::idle || mean.activity == Activity::polling;
-  const Seconds limit = mean.time * (1 + repeat_scatter) + mean.time_resolution;
+  const Seconds limit = repeats[(repeats.size() - 1) / 2].time * (1 + repeat_scatter) + mean.time_resolution;
   std::vector<MeasuredRun> kept = repeats;
   const auto slow = std::erase_if(kept, [&](const MeasuredRun& run) { return !has_no_pace && run.time > limit; });
-  if (slow > 0) omissions["over 5 % slower than a repeat"] += static_cast<int>(slow);
+  if (slow > 0) omissions["over 5 % slower than their repeats"] += static_cast<int>(slow);
 
   const auto count = static_cast<double>(kept.size());
   mean.time =

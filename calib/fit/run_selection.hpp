@@ -20,7 +20,7 @@ std::string describe(const Omissions& omissions, std::size_t runs);
 std::vector<std::vector<MeasuredRun>> usable_repeats(const std::vector<MeasuredRun>& runs, bool allow_busy,
                                                      Omissions& omissions);
 
-/// The mean of the repeats that are about as fast as the fastest; the others met some disturbance.
+/// The mean of the repeats that are at most a little slower than the middle one; the others met some disturbance.
 MeasuredRun typical_run(const std::vector<MeasuredRun>& repeats, Omissions& omissions);
 
 }  // namespace joulecast

@@ -38,7 +38,7 @@ std::map<std::string, Event> events_of(const std::string& component) {
   int code = PAPI_NATIVE_MASK;
   for (int which = PAPI_ENUM_FIRST; PAPI_enum_cmp_event(&code, which, index) == PAPI_OK; which = PAPI_ENUM_EVENTS) {
     PAPI_event_info_t info{};
-    check(PAPI_get_event_info(code, &info), "describe an event");
+    if (PAPI_get_event_info(code, &info) != PAPI_OK) continue;
     const std::string name = info.symbol;
     events[name.substr(name.rfind("::") + 2)] = {code, info.long_descr};
   }
