@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "apps/commands.hpp"
 #include "apps/progress_bar.hpp"
@@ -34,16 +35,16 @@ Seconds budget_of(const CalibrateOptions& options) {
   return options.budget.value_or(Seconds(options.quick ? 60 : 600));
 }
 
-int write_batch_script(const CalibrateOptions& options) {
-  const Launcher launcher(options.launcher.value_or("srun"));
-  if (!launcher.is_srun()) throw InputError("--sbatch", "needs srun as the launcher");
-  const fs::path file = beside(options.output, ".sbatch");
-  check_writable(file, options.force);
-  const int nodes = options.nodes.value_or(2);
+int nodes_of(const CalibrateOptions& options) {
+  return options.nodes.value_or(options.launcher || options.sbatch ? 2 : 1);
+}
+
+/// The same calibration, for running within a Slurm job.
+std::vector<std::string> command_in_job(const CalibrateOptions& options, const Launcher& launcher) {
   std::vector<std::string> command = {program_folder() / "joulecast",
                                       "calibrate",
                                       "--launcher=" + launcher.command(),
-                                      fmt::format("--nodes={}", nodes),
+                                      fmt::format("--nodes={}", nodes_of(options)),
                                       fmt::format("--budget={}s", budget_of(options).value),
                                       "--base=" + options.base,
                                       "--output=" + options.output.string()};
@@ -51,7 +52,17 @@ int write_batch_script(const CalibrateOptions& options) {
        {std::pair(options.quick, "--quick"), {options.force, "--force"}, {options.allow_busy, "--allow-busy"}}) {
     if (is_set) command.emplace_back(flag);
   }
-  replace_file(file, batch_script(launcher, nodes, budget_of(options), command));
+  if (options.jobs) command.push_back(fmt::format("--jobs={}", *options.jobs));
+  return command;
+}
+
+int write_batch_script(const CalibrateOptions& options) {
+  const Launcher launcher(options.launcher.value_or("srun"));
+  if (!launcher.is_srun()) throw InputError("--sbatch", "needs srun as the launcher");
+  const fs::path file = beside(options.output, ".sbatch");
+  check_writable(file, options.force);
+  replace_file(file, batch_script(job_options(launcher, nodes_of(options), budget_of(options)),
+                                  command_in_job(options, launcher)));
   fmt::print(stderr, "Wrote {}. Submit it with:\n", printable(file.string()));
   fmt::print("{}\n", shell_line({"sbatch", file}));
   return 0;
@@ -85,6 +96,11 @@ Material from_files(const CalibrateOptions& options, const Platform& base) {
 }
 
 Material from_nodes(const CalibrateOptions& options, const Platform& base, StagedProgress& progress) {
+  const Launcher launcher(options.launcher.value_or("mpirun"));
+  if (launcher.is_srun() && std::getenv("SLURM_JOB_ID") == nullptr) {
+    // One job waits in the queue once, and keeps the same nodes for all runs.
+    exec_in_allocation(job_options(launcher, nodes_of(options), budget_of(options)), command_in_job(options, launcher));
+  }
   const fs::path runs_file = beside(options.output, ".runs.csv");
   const auto tell = [&](const std::string& text) {
     progress.clear();
@@ -92,9 +108,8 @@ Material from_nodes(const CalibrateOptions& options, const Platform& base, Stage
   };
   try {
     const auto [node, runs] =
-        run_campaign({Launcher(options.launcher.value_or("mpirun")), options.nodes.value_or(options.launcher ? 2 : 1),
-                      budget_of(options), options.quick, options.allow_busy, runs_file, tell,
-                      [&](const Progress& so_far) { progress.show("measuring", so_far); }});
+        run_campaign({launcher, nodes_of(options), budget_of(options), options.quick, options.allow_busy, runs_file,
+                      tell, [&](const Progress& so_far) { progress.show("measuring", so_far); }});
     Material material{as_surveyed(base, node), runs, printable(runs_file.filename().string())};
     material.base.description =
         fmt::format("{} x {} cores of {}", material.base.node.sockets, material.base.socket.cores, node.processor);

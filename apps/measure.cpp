@@ -13,6 +13,7 @@
 #include "apps/exit_status.hpp"
 #include "calib/meters/energy_log.hpp"
 #include "calib/meters/other_load.hpp"
+#include "sim/io/arguments.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/model/measured_run.hpp"
@@ -25,8 +26,7 @@ using Json = nlohmann::ordered_json;
 /// Returns the status as a shell reports it. SIGINT and SIGQUIT from a terminal reach the command by themselves; any
 /// such signal that was sent to this process alone is passed on.
 int run_command(std::vector<std::string> command) {
-  std::vector<char*> arguments(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  const std::vector<char*> arguments = argument_vector(command);
   std::signal(SIGCHLD, SIG_DFL);
   sigset_t awaited;
   sigset_t earlier;

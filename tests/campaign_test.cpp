@@ -97,15 +97,16 @@ BOOST_AUTO_TEST_CASE(two_nodes_with_meters_give_the_network_and_power) {
 }
 
 BOOST_AUTO_TEST_CASE(slurms_accounting_stands_in_for_a_meter) {
-  add_program("srun", R"([[ $* == *"--exclusive --whole"* ]] || exit 1
-    while [[ $1 == -* ]]; do [[ $1 == --ntasks=* ]] && ranks=${1#*=}; shift; done
-    SLURM_JOB_ID=41 SLURM_STEP_ID=$$ exec taskset -c 0 mpirun --bind-to none -np "$ranks" "$@")");
+  add_program("salloc", R"(echo "$*" >asked; while [[ $1 == -* ]]; do shift; done; SLURM_JOB_ID=41 exec "$@")");
+  add_program("srun", R"(while [[ $1 == -* ]]; do [[ $1 == --ntasks=* ]] && ranks=${1#*=}; shift; done
+    SLURM_STEP_ID=$$ exec taskset -c 0 mpirun --bind-to none -np "$ranks" "$@")");
   add_program("scontrol", "echo 'AcctGatherEnergyType    = acct_gather_energy/rapl'");
   add_program("sacct", R"(echo '41|RUNNING|99|99999'; echo "${3#*=}|COMPLETED|9|900")");
   const Output output =
       run("JOULECAST_SYSFS=none PATH=$PWD/bin:$PATH " + calibrate + "--allow-busy --nodes 1 --launcher srun");
   BOOST_TEST_REQUIRE(output.status == 0, output.err);
   check_contains(output.err, "Slurm's energy accounting (rapl) stands in");
+  check_contains(read("asked"), "--nodes=1 --exclusive");
   const MeasuredRun idle = runs().front();
   BOOST_TEST(idle.energies.both.value_or(Joules()).value == 900.0);
   BOOST_TEST((!idle.energies.package && idle.meter == "slurm-rapl" && idle.window_resolution == Seconds(1)));
@@ -126,7 +127,7 @@ BOOST_AUTO_TEST_CASE(runs_of_another_machine_and_a_launcher_that_fails_are_repor
   check_contains(run(calibrate + "--allow-busy").err, "node.runs.csv:2: this run was not measured on");
   check_contains(run(calibrate + "--launcher aprun").err, "calls neither srun nor mpirun");
   add_program("srun", "echo 'srun: error: invalid partition' >&2; exit 1");
-  const Output output = run(calibrate + "--launcher 'bin/srun -p nowhere'");
+  const Output output = run("SLURM_JOB_ID=1 " + calibrate + "--launcher 'bin/srun -p nowhere'");
   BOOST_TEST(output.status == 1);
   check_contains(output.err, "invalid partition");
 }
@@ -136,7 +137,7 @@ BOOST_AUTO_TEST_CASE(the_batch_script_asks_for_exclusive_nodes_and_keeps_text_as
       run(R"(joulecast calibrate --sbatch --nodes 4 --launcher 'srun -p debug --mpi=pmix -A x' -o 'a $(b).yaml')");
   BOOST_TEST(output.out == "sbatch 'a $(b).sbatch'\n");
   for (const char* part :
-       {"#SBATCH --nodes=4\n#SBATCH --exclusive\n", "#SBATCH -p debug\n#SBATCH -A x\n", " '--output=a $(b).yaml'"}) {
+       {"#SBATCH --nodes=4\n#SBATCH --exclusive\n", "#SBATCH -pdebug\n#SBATCH -Ax\n", " '--output=a $(b).yaml'"}) {
     check_contains(read("a $(b).sbatch"), part);
   }
   BOOST_TEST(run("bash -n a*.sbatch").status == 0);

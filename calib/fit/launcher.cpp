@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <regex>
 #include <utility>
 
@@ -36,8 +35,6 @@ std::string Launcher::run(int ranks, int ranks_per_node, std::vector<std::string
     command.insert(command.end(),
                    {fmt::format("--nodes={}", (ranks - 1) / ranks_per_node + 1), fmt::format("--ntasks={}", ranks),
                     fmt::format("--distribution=plane={}", ranks_per_node), "--cpu-bind=none"});
-    // --exclusive asks for whole nodes, but also gives the step only as many cores as it has ranks.
-    if (std::getenv("SLURM_JOB_ID") == nullptr) command.insert(command.end(), {"--exclusive", "--whole"});
   } else {
     command.insert(command.end(), {"-np", std::to_string(ranks), "--map-by", fmt::format("ppr:{}:node", ranks_per_node),
                                    "--bind-to", "none"});

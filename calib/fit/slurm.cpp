@@ -1,14 +1,17 @@
 #include "calib/fit/slurm.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <cmath>
 #include <filesystem>
 #include <regex>
+#include <system_error>
 #include <thread>
 
 #include "calib/fit/measurement_files.hpp"
+#include "sim/io/arguments.hpp"
 #include "sim/io/table.hpp"
 #include "sim/sweep/process_pool.hpp"
 
@@ -46,21 +49,32 @@ bool add_accounted_energy(MeasuredRun& run, const std::string& plugin) {
   return false;
 }
 
-std::string batch_script(const Launcher& launcher, int nodes, Seconds budget, const std::vector<std::string>& command) {
+std::vector<std::string> job_options(const Launcher& launcher, int nodes, Seconds budget) {
   // Half as long again for slow launches, and the fit.
   const long minutes = std::lround(std::ceil(1.5 * budget.value / 60)) + 10;
-  std::string script = fmt::format(
-      "#!/bin/bash\n#SBATCH --job-name=joulecast-calibrate\n#SBATCH --nodes={}\n#SBATCH --exclusive\n#SBATCH --mem=0\n"
-      "#SBATCH --time={}\n",
-      nodes, minutes);
+  std::vector<std::string> options = {"--job-name=joulecast-calibrate", fmt::format("--nodes={}", nodes), "--exclusive",
+                                      "--mem=0", fmt::format("--time={}", minutes)};
   const std::regex for_the_job(
-      R"(\s(-[pAqCw]\s*\S+|--(partition|account|qos|constraint|reservation|nodelist)[=\s]\s*\S+))");
+      R"(\s(?:(-[pAqCwxt])|(--(?:partition|account|qos|constraint|reservation|nodelist|exclude|time))[=\s]))"
+      R"(\s*['"]?([^\s'"]+))");
   const std::string& line = launcher.command();
   for (std::sregex_iterator option(line.begin(), line.end(), for_the_job), end; option != end; ++option) {
-    script += fmt::format("#SBATCH {}\n", option->str(1));
+    options.push_back(((*option)[1].matched ? option->str(1) : option->str(2) + "=") + option->str(3));
   }
-  return script +
-         fmt::format("cd {} || exit\nexec {}\n", shell_line({std::filesystem::current_path()}), shell_line(command));
+  return options;
+}
+
+std::string batch_script(const std::vector<std::string>& job_options, const std::vector<std::string>& command) {
+  return fmt::format("#!/bin/bash\n#SBATCH {}\ncd {} || exit\nexec {}\n", fmt::join(job_options, "\n#SBATCH "),
+                     shell_line({std::filesystem::current_path()}), shell_line(command));
+}
+
+void exec_in_allocation(std::vector<std::string> job_options, const std::vector<std::string>& command) {
+  std::vector<std::string> words = std::move(job_options);
+  words.insert(words.begin(), "salloc");
+  words.insert(words.end(), command.begin(), command.end());
+  execvp("salloc", argument_vector(words).data());
+  throw std::system_error(errno, std::generic_category(), "cannot run salloc");
 }
 
 }  // namespace joulecast

@@ -7,6 +7,7 @@
 #include "sim/engine/fatal.hpp"
 #include "sim/engine/simulated_job.hpp"
 #include "sim/engine/smpi_constants.hpp"
+#include "sim/io/arguments.hpp"
 
 namespace joulecast {
 
@@ -16,8 +17,7 @@ void launch(const std::string& platform_file, int ranks, const std::function<voi
   constexpr const char* instance = "joulecast";
   std::vector<std::string> options = simgrid_options();
   options.insert(options.begin(), instance);
-  std::vector<char*> arguments(options.size() + 1);
-  for (std::size_t i = 0; i < options.size(); ++i) arguments[i] = options[i].data();
+  std::vector<char*> arguments = argument_vector(options);
   int count = static_cast<int>(options.size());
 
   smpi::declare_options();

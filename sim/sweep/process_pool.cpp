@@ -10,6 +10,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "sim/io/arguments.hpp"
+
 namespace joulecast {
 namespace {
 
@@ -58,8 +60,7 @@ ProcessPool::~ProcessPool() {
 }
 
 void ProcessPool::start(std::size_t id, std::vector<std::string> command, std::string_view input) {
-  std::vector<char*> arguments(command.size() + 1);
-  for (std::size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  const std::vector<char*> arguments = argument_vector(command);
   const MemoryFile input_file(input);
   std::list<Child> fresh(1);
   Child& child = fresh.front();
