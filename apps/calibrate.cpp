@@ -15,7 +15,6 @@
 #include "sim/io/platform_file.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/values.hpp"
-#include "sim/model/messages.hpp"
 
 namespace joulecast {
 namespace {
@@ -81,11 +80,7 @@ Material from_files(const CalibrateOptions& options, const Platform& base) {
     if (std::error_code missing; fs::equivalent(argument, options.output, missing)) {
       throw InputError(argument, "is also the output; choose another -o");
     }
-    const std::vector<MeasuredRun> runs = read_measurements(argument);
-    if (const MeasuredRun& first = runs.front(); first.activity == Activity::ping_pong && first.name.empty()) {
-      fmt::print(stderr, "{}: a ping-pong, taken to be on the link {}; write LINK=FILE to choose another.\n",
-                 printable(argument), link_name(first.configuration.placement));
-    }
+    const std::vector<MeasuredRun> runs = read_measurements(argument, say);
     material.runs.insert(material.runs.end(), runs.begin(), runs.end());
     names.push_back(printable(fs::path(argument).filename().string()));
   }
@@ -104,7 +99,7 @@ Material from_nodes(const CalibrateOptions& options, const Platform& base, Stage
   const fs::path runs_file = beside(options.output, ".runs.csv");
   const auto tell = [&](const std::string& text) {
     progress.clear();
-    fmt::print(stderr, "{}\n", text);
+    say(text);
   };
   try {
     const auto [node, runs] =
@@ -127,6 +122,7 @@ std::string report(const Fit& fit, std::size_t runs) {
   std::string text =
       fmt::format("Fitted to {} configurations; {}.\n", fit.configurations, describe(fit.omissions, runs));
   std::vector<std::string> misses;
+  misses.reserve(fit.scatter.size());
   for (const auto& [kind, miss] : fit.scatter) misses.push_back(fmt::format("{} {:.1f} %", kind, 100 * miss));
   text += fmt::format("Median misfit: {}.\n", fmt::join(misses, ", "));
 
@@ -145,7 +141,8 @@ std::string report(const Fit& fit, std::size_t runs) {
     lines.push_back({key, shown(key, parameter_named(key).get(fit.platform)), fit.platform.provenance.at(key).source});
   }
   if (!fit.unsettled.empty()) text += "\n" + aligned(lines, "<><");
-  return text + "\nThe runs say nothing about the other values, which stay as they were.\n";
+  text += fmt::format("\nA node has {} x {} cores. ", fit.platform.node.sockets, fit.platform.socket.cores);
+  return text + "The runs say nothing about the other values, which stay as they were.\n";
 }
 
 }  // namespace
@@ -159,7 +156,9 @@ int calibrate(const CalibrateOptions& options) {
   if (options.sbatch) return write_batch_script(options);
 
   StagedProgress progress;
-  const Material material = options.from.empty() ? from_nodes(options, base, progress) : from_files(options, base);
+  Material material = options.from.empty() ? from_nodes(options, base, progress) : from_files(options, base);
+  if (options.allow_busy && std::ranges::any_of(material.runs, &MeasuredRun::disturbed))
+    material.source += ", from a busy node";
   const Fit fit =
       fit_platform(material.base, material.runs, {material.source, options.allow_busy, progress.workers(options.jobs)});
   progress.clear();

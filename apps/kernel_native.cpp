@@ -84,7 +84,7 @@ int run(int argc, const char* const* argv, int rank, int ranks) {
       if (!measured.energies.package && !options.runs.empty()) {
         fmt::print(stderr, "joulecast: the row has no energies; {}\n", recorder.monitor().message());
       }
-      if (status == 0) recorder.save({measured});
+      if (status == 0 && !recorder.save({measured})) status = exit_failed;
     }
     if (!options.regions.empty()) recorder.monitor().write(options.regions);
     return status;

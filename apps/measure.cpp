@@ -23,15 +23,16 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Returns the status as a shell reports it. SIGINT and SIGQUIT from a terminal reach the command by themselves; any
-/// such signal that was sent to this process alone is passed on.
+/// Returns the status as a shell reports it. Signals are passed on, but for those of a terminal's keys, which reach the
+/// command by themselves.
 int run_command(std::vector<std::string> command) {
   const std::vector<char*> arguments = argument_vector(command);
   std::signal(SIGCHLD, SIG_DFL);
   sigset_t awaited;
   sigset_t earlier;
   sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP}) sigaddset(&awaited, signal);
+  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM})
+    sigaddset(&awaited, signal);
   pthread_sigmask(SIG_BLOCK, &awaited, &earlier);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
@@ -45,7 +46,8 @@ int run_command(std::vector<std::string> command) {
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info{};
     const int signal = sigwaitinfo(&awaited, &info);
-    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
+    if (signal > 0 && signal != SIGCHLD && (info.si_code != SI_KERNEL || (signal != SIGINT && signal != SIGQUIT)))
+      kill(child, signal);
   }
   return WIFSIGNALED(status) ? exit_interrupted + WTERMSIG(status) : WEXITSTATUS(status);
 }
@@ -105,11 +107,15 @@ class Measurement {
       object["sockets"].push_back(
           {{"socket", socket}, {"package_j", energy.package.value}, {"dram_j", json_of(energy.dram)}});
     }
-    std::string text =
+    const std::string text =
         fmt::format("energy   {:.6g} J on this node, {:.4g} W in the mean\npackage  {:.6g} J\ndram     {}\n",
                     sum.total().value, (sum.total() / used.time).value, sum.package.value,
                     sum.dram ? fmt::format("{:.6g} J", sum.dram->value) : "not measured");
     if (!idle_power_) return text + "static   not measured: the node was busy beforehand; give --idle-power\n";
+    if (*idle_power_ * used.time > sum.total() * 1.2) {
+      return text +
+             fmt::format("static   not measured: the idle power of {:.4g} W is above the mean\n", idle_power_->value);
+    }
     const Joules still = std::min(*idle_power_ * used.time, sum.total());
     object["idle_power_w"] = idle_power_->value;
     object["static_j"] = still.value;

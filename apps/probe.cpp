@@ -122,12 +122,12 @@ std::optional<std::string> parse(int argc, const char* const* argv, Options& opt
   return parse_command_line(app, argc, argv);
 }
 
-void measure(const Options& options, int rank, int ranks) {
+int measure(const Options& options, int rank, int ranks) {
   if (options.what == "node") {
     together();
     const std::string lines = Communicator::copy_of(MPI_COMM_WORLD).join(to_json(survey_node()) + "\n");
     if (rank == 0) fmt::print("{}", lines);
-    return;
+    return 0;
   }
   const bool has_sizes = options.what == "stream" || options.what == "ping-pong";
   if (has_sizes == options.sizes.empty()) throw InputError("stream and ping-pong need --n, and the others take none");
@@ -148,17 +148,15 @@ void measure(const Options& options, int rank, int ranks) {
                                                                       : probe.stream<float>(problem));
     }
   }
-  recorder.save(runs);
+  return recorder.save(runs) ? 0 : exit_failed;
 }
 
 int run(int argc, const char* const* argv, int rank, int ranks) {
   try {
     Options options;
-    if (const auto help = parse(argc, argv, options)) {
-      if (rank == 0) fmt::print("{}", *help);
-    } else {
-      measure(options, rank, ranks);
-    }
+    const auto help = parse(argc, argv, options);
+    if (!help) return measure(options, rank, ranks);
+    if (rank == 0) fmt::print("{}", *help);
     return 0;
   } catch (const InputError& error) {
     if (rank == 0) fmt::print(stderr, "joulecast: {}\n", error.what());

@@ -22,6 +22,8 @@ std::string rounded(std::chrono::duration<double> duration) {
 
 }  // namespace
 
+void say(const std::string& text) { fmt::print(stderr, "{}\n", text); }
+
 ProgressBar::ProgressBar(std::string title) : title_(std::move(title)), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {

@@ -10,6 +10,9 @@
 
 namespace joulecast {
 
+/// A line for the user, beside the results.
+void say(const std::string& text);
+
 class ProgressBar {
  public:
   explicit ProgressBar(std::string title);

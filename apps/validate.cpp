@@ -88,7 +88,7 @@ std::string summary_table(const std::vector<ErrorSummary>& summaries) {
 
 int validate(const ValidateOptions& options) {
   const Platform platform = read_platform(find_platform(options.platform));
-  const std::vector<MeasuredRun> runs = read_measurements(options.runs);
+  const std::vector<MeasuredRun> runs = read_measurements(options.runs, say);
   StagedProgress progress;
   const auto [comparisons, omissions] = validate_platform(
       platform, runs, {options.fastest, options.min_time, options.allow_busy, progress.workers(options.jobs)});

@@ -32,7 +32,7 @@ streaming:
   rate: {value: 8 Gflop/s, standing: assumed}
   single_speedup: {value: 2, standing: assumed}
   turbo: {value: 2.4 GHz, standing: assumed}
-  energy_per_flop: {value: 82.97 pJ/flop, standing: measured, interval: [75.73 pJ/flop, 90.89 pJ/flop], source: "fitted to spechpc-runs.csv"}
+  energy_per_flop: {value: 82.97 pJ/flop, standing: measured, interval: [75.71 pJ/flop, 90.92 pJ/flop], source: "fitted to spechpc-runs.csv"}
 power:
   idle: {value: 90 W, standing: assumed, source: "empty sockets were not measured; on CRESCO6 they draw a little under awake"}
   awake: {value: 100.9 W, standing: measured, interval: [100 W, 101.8 W], source: "fitted to spechpc-runs.csv"}

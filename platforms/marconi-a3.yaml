@@ -11,10 +11,10 @@ dense:
   rate: {value: 51 Gflop/s, standing: assumed, source: "HPL's 2.33 Tflop/s a node (TOP500, November 2018), taken to be at 2.0 GHz"}
   single_speedup: {value: 2, standing: assumed, source: &vectors "twice as many fit a vector"}
   turbo: {value: 2.0 GHz, standing: assumed, source: "AVX-512 on all cores"}
-  energy_per_flop: {value: 55 pJ/flop, standing: assumed, source: "puts DGEMM on all cores at the TDP"}
+  energy_per_flop: {value: 63 pJ/flop, standing: assumed, source: "puts DGEMM on all cores at the TDP"}
 
 streaming:
   rate: {value: 6 Gflop/s, standing: assumed, source: "IMe's update at 32 GB/s from the L2 cache"}
   single_speedup: {value: 2, standing: assumed, source: *vectors}
   turbo: {value: 2.5 GHz, standing: assumed, source: "AVX2 on all cores"}
-  energy_per_flop: {value: 55 pJ/flop, standing: assumed, source: "as for dense work"}
+  energy_per_flop: {value: 63 pJ/flop, standing: assumed, source: "as for dense work"}

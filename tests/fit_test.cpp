@@ -129,6 +129,22 @@ BOOST_AUTO_TEST_CASE(values_that_the_runs_cannot_separate_are_named_and_still_ex
   check_recovered("power.dram_per_byte", 0.02);
 }
 
+BOOST_AUTO_TEST_CASE(one_run_cannot_split_its_power_however_good_the_guesses) {
+  fit(header + "pdgesv,double,8000,8,4+4,5,0,5,900,120\n");
+  for (const Parameter& parameter : parameters()) {
+    if (parameter.evidence == Evidence::energy) BOOST_TEST(!is_measured(parameter.key), parameter.key);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(set_clocks_lift_an_assumed_turbo_limit_and_capped_runs_and_odd_columns_are_named) {
+  // 10 Gflop/s at the base clock of 2 GHz.
+  check_contains(fit("kernel,n,ranks,placement,time_s,frequency_ghz,power_cap_w,nb\npdgemm,1000,1,1+0,0.2,2,,\n"
+                     "pdgemm,1000,1,1+0,0.125,3.2,,\npdgemm,1000,1,1+0,0.1,4,,\npdgemm,1000,1,1+0,0.3,,75,\n"),
+                 "1 under a cap that may bind");
+  BOOST_TEST(fitted.dense.rate.value == 10e9, tolerance(0.01));
+  check_contains(run("joulecast validate fitted.yaml runs.csv").err, "these columns are not read: \"nb\"");
+}
+
 BOOST_AUTO_TEST_CASE(whole_seconds_weigh_less_than_a_precise_time) {
   // One core at 10 Gflop/s: 0.2 s precisely, and runs of 1.6 to 2.45 s that all read 2 s.
   std::string runs = header + "pdgemm,double,1000,1,1+0,0.2,0,,,\n";

@@ -68,6 +68,7 @@ BOOST_AUTO_TEST_CASE(without_a_meter_the_command_still_runs_and_no_energy_is_zer
 BOOST_AUTO_TEST_CASE(a_signal_reaches_the_command_and_the_result_is_still_written) {
   BOOST_TEST(measure("-- sh -c 'kill -TERM $PPID; exec sleep 60'").status == 143);
   BOOST_TEST(written()["exit_status"] == 143);
+  BOOST_TEST(measure(R"(-- sh -c 'trap "kill \$!; exit 5" USR1; sleep 60 & kill -USR1 $PPID; wait')").status == 5);
 }
 
 BOOST_AUTO_TEST_CASE(mistakes_are_found_before_the_command_runs) {

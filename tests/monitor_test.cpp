@@ -111,6 +111,15 @@ BOOST_AUTO_TEST_CASE(one_node_without_a_meter_leaves_the_rows_energy_empty) {
   BOOST_TEST(!runs().at(0).energies.package);
 }
 
+BOOST_AUTO_TEST_CASE(a_row_that_cannot_be_added_is_printed_and_no_rank_hangs) {
+  write("runs.csv", "kernel,precision,n,block,ranks,nodes,placement,time_s,window_s,package_j,dram_j\n");
+  const Output output =
+      run("timeout 60 mpirun -np 2 joulecast-kernel pdgesv --n 200 --grid 2x1 --runs runs.csv --regions r.csv");
+  BOOST_TEST(output.status == 1);
+  check_contains(output.err, "the column \"grid\" is missing");
+  check_contains(output.err, ",pdgesv,double,200,64,2,1,");
+}
+
 BOOST_AUTO_TEST_CASE(a_run_that_the_model_could_not_describe_is_refused_before_it_starts) {
   const Output crowded =
       run("taskset -c 0 mpirun --oversubscribe --bind-to none -np 2 joulecast-kernel pdgesv --n 50 --runs runs.csv");

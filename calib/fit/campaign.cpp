@@ -137,7 +137,10 @@ class Campaign {
     options_.tell(fmt::format("Nodes: {} of {}, with {} x {} cores, of which {} can be used", options_.nodes,
                               node_.processor, node_.usable.size(), node_.values.at("socket.cores"),
                               to_text(node_.usable)));
-    if (!node_.meter.empty()) return options_.tell("Energy meter: " + node_.meter);
+    if (!node_.meter.empty()) {
+      options_.tell("Energy meter: " + node_.meter);
+      return;
+    }
     if (options_.launcher.is_srun()) slurm_plugin_ = slurm_energy_plugin();
     if (slurm_plugin_) rounds_ = 1;  // Slurm counts whole seconds, so long runs are worth more than repeats
     options_.tell(fmt::format("Checking the meters: {}\n{}", node_.why_no_meter,
@@ -154,8 +157,12 @@ class Campaign {
                        fmt::format("this run was not measured on {}; move the file away, or choose another -o",
                                    in_quotes(node_.processor)));
     }
+    for (const MeasuredRun& saved : std::vector(runs_)) {
+      if (!saved.disturbed() || options_.allow_busy) continue;
+      std::erase_if(runs_, [&](const MeasuredRun& run) { return run.name == saved.name; });
+    }
     const auto lacks_energy = [](const MeasuredRun& run) { return run.meter.empty(); };
-    if (!node_.meter.empty() && std::ranges::all_of(runs_, lacks_energy)) {
+    if (!node_.meter.empty() && !runs_.empty() && std::ranges::all_of(runs_, lacks_energy)) {
       options_.tell("The saved runs have no energies, so all are measured again.");
       runs_.clear();
       return;

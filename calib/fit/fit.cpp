@@ -29,21 +29,31 @@ bool is_assumed(const Platform& platform, const std::string& key) {
   return platform.provenance.at(key).standing == Standing::assumed;
 }
 
-/// Lets the runs correct what the base only assumes about the size of the machine.
+/// Lets the runs correct what the base only assumes about the size and the clocks of the machine.
 Platform widened(Platform platform, const std::vector<MeasuredRun>& runs) {
-  const auto at_least = [&](const std::string& key, int count) {
-    if (!is_assumed(platform, key) || parameter_named(key).get(platform) >= count) return;
-    parameter_named(key).set(platform, count);
+  const auto adopt = [&](const std::string& key, double value) {
+    if (!is_assumed(platform, key) || parameter_named(key).get(platform) == value) return;
+    parameter_named(key).set(platform, value);
     platform.provenance[key].source = "the most that a run used";
   };
+  const auto at_least = [&](const std::string& key, double value) {
+    if (value > parameter_named(key).get(platform)) adopt(key, std::min(value, parameter_named(key).max));
+  };
+  std::size_t sockets = 0;
   for (const MeasuredRun& run : runs) {
     const Placement& placement = run.configuration.placement;
     if (placement.empty() || run.activity == Activity::ping_pong) continue;
     at_least("socket.cores", std::ranges::max(placement));
+    if (const auto clock = run.configuration.throttle.frequency) {
+      at_least("clock.max", clock->value);
+      for (const char* key : {"dense.turbo", "streaming.turbo"})
+        at_least(key, std::min(*clock, platform.clock.max).value);
+    }
     if (run.activity == Activity::counted) continue;
     at_least("nodes", run.nodes);
-    if (is_assumed(platform, "node.sockets")) platform.node.sockets = static_cast<int>(placement.size());
+    sockets = std::max(sockets, placement.size());
   }
+  if (sockets > 0) adopt("node.sockets", static_cast<double>(sockets));
   return platform;
 }
 
@@ -191,6 +201,7 @@ class Fitter {
   double simulate(int round) {
     Platform platform = trial(values_);
     std::vector<Seconds> before;
+    before.reserve(models_.size());
     for (const RunModel& model : models_) before.push_back(model.forecast(platform).time);
     simulate_runs(models_, platform, &RunModel::anchor, options_.workers, fmt::format("round {}", round));
     double squares = 0;
@@ -249,6 +260,11 @@ Fit fit_platform(const Platform& base, const std::vector<MeasuredRun>& runs, con
   std::vector<RunModel> models;
   int kernels = 0;
   for (const auto& repeats : usable_repeats(runs, options.allow_busy, fit.omissions)) {
+    // The clock under a cap follows from values that are not fitted, and their error would pass into those that are.
+    if (std::ranges::any_of(repeats, cap_may_bind)) {
+      fit.omissions["under a cap that may bind"] += static_cast<int>(repeats.size());
+      continue;
+    }
     const MeasuredRun& run = models.emplace_back(typical_run(repeats, fit.omissions), start).run();
     if (run.activity == Activity::kernel && ++kernels > most_configurations) {
       throw InputError(run.place, fmt::format("over the limit of {} kernel configurations in a fit; use fewer",

@@ -107,7 +107,7 @@ std::vector<Uncertainty> uncertainties(std::span<const Unknown> unknowns, const 
   // A value at its bound is judged by the slope on both sides, like any other.
   const Objective objective(unknowns, residuals, values, 2);
   const VectorXd point = objective.point_of(values);
-  // Where the data bound a value from one side only, it sits at a kink of the model. The gentler side counts.
+  // Where the data bound a value from one side only, it sits at a kink of the model. They then do not fix it.
   MatrixXd jacobian = objective.slopes(point, 0.01);
   const MatrixXd downward = objective.slopes(point, -0.01);
   const Index data = jacobian.rows() - point.size();
@@ -117,17 +117,21 @@ std::vector<Uncertainty> uncertainties(std::span<const Unknown> unknowns, const 
     const auto change = [&](double step) {
       return (objective.at(point + step * VectorXd::Unit(point.size(), i)).head(data) - here).norm();
     };
-    felt[i] = std::max(change(0.4), change(-0.4)) > 0.2;
+    const double up = change(0.4);
+    const double down = change(-0.4);
+    felt[i] = std::max(up, down) > 0.2;
     jacobian.col(i) = (jacobian.col(i) + downward.col(i)) / 2;
-    if (std::min(change(0.4), change(-0.4)) < 1) jacobian.col(i).head(data).setZero();
+    if (std::min(up, down) < std::min(1.0, std::max(up, down) / 5)) jacobian.col(i).head(data).setZero();
   }
+  // The guesses must lend no certainty; what is left of the pull only keeps the matrix regular.
+  jacobian.bottomRows(point.size()) /= 20;
   const MatrixXd covariance =
       (jacobian.transpose() * jacobian).ldlt().solve(MatrixXd::Identity(point.size(), point.size()));
   const VectorXd deviations = covariance.diagonal().cwiseSqrt();
   std::vector<Uncertainty> all;
   for (Index i = 0; i < point.size(); ++i) {
     const VectorXd correlations = covariance.col(i).cwiseQuotient(deviations) / deviations[i];
-    const bool settled = 1.96 * deviations[i] < std::log(1.5) && deviations[i] < slack(unknowns[i]) / 3;
+    const bool settled = 1.96 * deviations[i] < std::log(1.5);
     all.push_back({deviations[i], felt[i], settled, {correlations.begin(), correlations.end()}});
   }
   return all;

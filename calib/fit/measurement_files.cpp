@@ -1,5 +1,7 @@
 #include "calib/fit/measurement_files.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
@@ -8,6 +10,7 @@
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/runs_file.hpp"
+#include "sim/model/messages.hpp"
 
 namespace joulecast {
 
@@ -19,7 +22,7 @@ std::vector<std::string> lines_of(std::string_view text) {
   return lines;
 }
 
-std::vector<MeasuredRun> read_measurements(const std::string& argument) {
+std::vector<MeasuredRun> read_measurements(const std::string& argument, const Remark& remark) {
   static const std::map<std::string, Placement> links = {
       {"within_socket=", {2}}, {"between_sockets=", {1, 1}}, {"network=", {1}}};
   for (const auto& [prefix, placement] : links) {
@@ -30,9 +33,14 @@ std::vector<MeasuredRun> read_measurements(const std::string& argument) {
   const std::string text = read_text(argument, runs_file_megabytes);
   if (boost::icontains(text, "Runtime (RDTSC)")) return parse_likwid(argument, text);
   if (boost::icontains(text, "# OSU MPI") || boost::icontains(text, "#repetitions")) {
-    return parse_ping_pong_log(argument, text, std::nullopt);
+    std::vector<MeasuredRun> runs = parse_ping_pong_log(argument, text, std::nullopt);
+    if (remark) {
+      remark(fmt::format("{}: a ping-pong, taken to be on the link {}; write LINK=FILE to choose another",
+                         printable(argument), link_name(runs.front().configuration.placement)));
+    }
+    return runs;
   }
-  std::vector<MeasuredRun> runs = parse_runs(argument, text);
+  std::vector<MeasuredRun> runs = parse_runs(argument, text, remark);
   if (runs.empty()) throw InputError(argument, "has a header and no runs");
   return runs;
 }

@@ -6,12 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/model/measured_run.hpp"
+#include "sim/io/runs_file.hpp"
 
 namespace joulecast {
 
 /// A runs file, likwid's output or a ping-pong log, told apart by what they hold. A log may be given as LINK=FILE.
-std::vector<MeasuredRun> read_measurements(const std::string& argument);
+std::vector<MeasuredRun> read_measurements(const std::string& argument, const Remark& remark = {});
 
 /// The tables of likwid-perfctr or likwid-mpirun, drawn or as CSV. Each table of metrics is a counted run.
 std::vector<MeasuredRun> parse_likwid(const std::string& name, std::string_view text);

@@ -30,7 +30,8 @@ class Measurements {
 
  private:
   /// The energies come in the order of energy_parts.
-  enum Kind : std::uint8_t { run_time, ping_pong, first_energy, kinds = first_energy + energy_parts.size() };
+  enum Kind : std::uint8_t { run_time, ping_pong, first_energy };
+  static constexpr int kinds = first_energy + energy_parts.size();
 
   struct Miss {
     int kind;

@@ -78,6 +78,15 @@ std::vector<std::vector<MeasuredRun>> usable_repeats(const std::vector<MeasuredR
   return groups;
 }
 
+bool cap_may_bind(const MeasuredRun& run) {
+  const Configuration& asked = run.configuration;
+  if (!asked.throttle.power_cap || run.activity == Activity::ping_pong) return false;
+  if (!run.energies.package) return true;
+  // As if all of it were drawn by sockets as full as the fullest.
+  const double sockets = std::max(1.0, 1.0 * asked.ranks / std::ranges::max(asked.placement));
+  return *run.energies.package / run.window / sockets > *asked.throttle.power_cap * 0.9;
+}
+
 MeasuredRun typical_run(const std::vector<MeasuredRun>& repeats, Omissions& omissions) {
   MeasuredRun mean = repeats.front();
   // These last as long as they were told to, so a longer one is not a slower one.

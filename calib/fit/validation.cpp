@@ -56,6 +56,8 @@ Validation validate_platform(const Platform& platform, const std::vector<Measure
     for (const MeasuredRun& run : repeats) {
       if (options.fastest && &run != &repeats.front()) {
         ++validation.omissions["not the fastest repeat"];
+      } else if (run.activity != Activity::kernel && cap_may_bind(run)) {
+        ++validation.omissions["under a cap, which is modelled for kernels only"];
       } else if (run.time < options.min_time) {
         ++validation.omissions["shorter than asked for"];
       } else {

@@ -70,17 +70,23 @@ MeasuredRun Recorder::run_of(const std::string& region, Activity activity, const
   return run;
 }
 
-void Recorder::save(const std::vector<MeasuredRun>& runs) const {
+bool Recorder::save(const std::vector<MeasuredRun>& runs) const {
   int rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank != 0 || file_.empty()) return;
+  if (rank != 0 || file_.empty()) return true;
   std::vector<MeasuredRun> rows = runs;
   const std::string processor = NodeTopology().processor();
   for (MeasuredRun& row : rows) row.processor = processor;
-  if (file_ == "-") {
-    fmt::print("{}", runs_text(rows));
-  } else {
-    append_runs(file_, rows);
+  try {
+    if (file_ == "-") {
+      fmt::print("{}", runs_text(rows));
+    } else {
+      append_runs(file_, rows);
+    }
+    return true;
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "joulecast: {}\nThis was not saved:\n{}", error.what(), runs_text(rows));
+    return false;
   }
 }
 

@@ -20,8 +20,8 @@ class Recorder {
   /// A run of `problem` whose energies and window are those of the region.
   MeasuredRun run_of(const std::string& region, Activity activity, const Problem& problem, Seconds time);
 
-  /// Not collective: rank 0 adds them to the file.
-  void save(const std::vector<MeasuredRun>& runs) const;
+  /// Not collective: rank 0 adds them to the file. If it cannot, it says why, prints them and returns false.
+  [[nodiscard]] bool save(const std::vector<MeasuredRun>& runs) const;
 
  private:
   std::string file_;

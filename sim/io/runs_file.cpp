@@ -50,13 +50,15 @@ Record record_of(const MeasuredRun& run) {
           {"wall_j", joules(run.energies.wall)},
           {"window_resolution_s", run.window_resolution.value},
           {"grid", given(is_kernel, to_text(problem.grid))},
+          {"power_cap_w", asked.throttle.power_cap ? Cell(asked.throttle.power_cap->value) : Cell()},
+          {"frequency_ghz", asked.throttle.frequency ? Cell(asked.throttle.frequency->value / 1e9) : Cell()},
           {"other_load", run.other_load},
           {"meter", run.meter},
           {"processor", run.processor}};
 }
 
 CsvFile open_table(const std::string& name, std::string_view text) {
-  std::vector<std::string> known = {"power_cap_w", "frequency_ghz", "gpu_j", "flops", "dram_bytes", "metered_sockets"};
+  std::vector<std::string> known = {"gpu_j", "flops", "dram_bytes", "metered_sockets"};
   MeasuredRun blank;
   blank.activity = Activity::idle;
   for (const Field& field : record_of(blank)) known.emplace_back(field.column);
@@ -216,8 +218,16 @@ std::string addition(const fs::path& file, const std::string& text, std::span<co
 
 std::string to_text(Activity activity) { return probe_names.at(static_cast<std::size_t>(activity)); }
 
-std::vector<MeasuredRun> parse_runs(const std::string& name, std::string_view text) {
+std::vector<MeasuredRun> parse_runs(const std::string& name, std::string_view text, const Remark& remark) {
   const CsvFile table = open_table(name, text);
+  std::vector<std::string> others;
+  for (const std::string& column : table.columns()) {
+    if (!table.has(column) && !column.empty()) others.push_back(in_quotes(column));
+  }
+  if (remark && !others.empty()) {
+    remark(fmt::format("{}: these columns are not read: {}; docs/runs.md lists those that are", printable(name),
+                       fmt::join(others, ", ")));
+  }
   std::vector<MeasuredRun> runs;
   runs.reserve(table.rows().size());
   for (const CsvFile::Row& row : table.rows()) runs.push_back(RowReader(table, row).read());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,8 +14,11 @@ namespace joulecast {
 
 inline constexpr int runs_file_megabytes = 20;
 
+/// Takes a line about how a file was understood, for the user to check. May be empty.
+using Remark = std::function<void(const std::string&)>;
+
 /// `name` is the file's, for messages.
-std::vector<MeasuredRun> parse_runs(const std::string& name, std::string_view text);
+std::vector<MeasuredRun> parse_runs(const std::string& name, std::string_view text, const Remark& remark = {});
 
 /// With a header.
 std::string runs_text(std::span<const MeasuredRun> runs);
