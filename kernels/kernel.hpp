@@ -86,6 +86,9 @@ class Kernel {
   /// Why solver() cannot be used although steps() can.
   [[nodiscard]] virtual std::optional<std::string> solver_limit() const { return std::nullopt; }
 
+  /// Whether simulating the set-up of solver() would take longer than sampling any run.
+  [[nodiscard]] virtual bool solver_starts_slowly() const { return false; }
+
   [[nodiscard]] virtual std::unique_ptr<Steps> steps(Seam& seam, Messenger& messenger) const = 0;
 
   /// Collective. Reads `system` only where the machine computes.

@@ -17,6 +17,8 @@ namespace joulecast {
 class ScalapackKernel : public Kernel {
  public:
   [[nodiscard]] std::optional<std::string> solver_limit() const override;
+  /// Making the BLACS grid costs the square of the ranks.
+  [[nodiscard]] bool solver_starts_slowly() const override { return problem_.grid.ranks() > 1500; }
 
  protected:
   ScalapackKernel(const Problem& problem, Facts facts);

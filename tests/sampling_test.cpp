@@ -39,6 +39,18 @@ BOOST_AUTO_TEST_CASE(a_short_run_is_simulated_whole) {
   BOOST_TEST(sampled["sampling_error"] == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_pipeline_that_never_settles_agrees_with_full_under_a_cap) {
+  const std::string scenario = "kernel: pdgemm\nn: 2486\nranks: 529\nblock: 128\nplacement: 24+0\npower_cap: 98 W\n";
+  const Json sampled = simulate(scenario)[0];
+  BOOST_TEST(sampled["time_s"].get<double>() == simulate(scenario, "full")[0]["time_s"].get<double>(),
+             boost::test_tools::tolerance(0.015));
+  BOOST_TEST(sampled["sampling_error"] > 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_tiny_problem_on_the_most_ranks_needs_no_real_library) {
+  BOOST_TEST(simulate("kernel: pdgemm\nn: 40\nranks: 16384\n")[0]["status"] == "ok");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace joulecast::testing

@@ -59,10 +59,16 @@ std::optional<Prediction> sample(const Kernel& kernel, const Platform& platform,
     phases.emplace_back(index, facts.phases[index], bench, delays.emplace_back(facts.phases[index].steps));
     whole_cost += outline.events(index);
   }
-  if (whole_cost <= cheap_run && !kernel.solver_limit()) return std::nullopt;
+  // Where windows take a good part of the run, its pipeline never settles, and sampling is both dear and doubtful.
+  const auto is_better_whole = [&] {
+    return whole_cost <= std::clamp(4 * bench.spent, cheap_run, most_cost) && !kernel.solver_limit() &&
+           !kernel.solver_starts_slowly();
+  };
+  if (is_better_whole()) return std::nullopt;
 
   const Seconds without_delay = outline.play(delays).time;
   for (int index = 0; index < std::ssize(phases); ++index) phases[index].survey(outline.events(index) > whole_cost / 3);
+  if (is_better_whole()) return std::nullopt;
   Bill bill = outline.play(delays);
   while (bench.spent < std::min(most_cost, whole_cost) && standard_error(delays, bill) > tolerance(bench.spent)) {
     PhaseSampler& best = *std::ranges::max_element(phases, {}, &PhaseSampler::promise);

@@ -16,6 +16,8 @@
 namespace joulecast {
 namespace {
 
+constexpr double error_of_ties = 0.01;
+
 // SMPI gives each rank of a BLACS grid its own list of all ranks, several times over.
 constexpr int max_scalapack_ranks = 4096;
 
@@ -72,6 +74,8 @@ void SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& system) {
   if (rank != 0) return;
   verdict_ = std::move(report.verdict);
   prediction_.bill = billing_.bill;
+  // Windows have moved SimGrid's clock on, so its rounding settles ties between messages otherwise than in `full`.
+  if (!step_ends_.empty()) prediction_.sampling_error = error_of_ties;
   prediction_.useful_flops = kernel_->facts().useful_flops;
   for (const Tally& tally : tallies_) prediction_.tally += tally;
   if (verdict_) prediction_.residual = verdict_->residual;
