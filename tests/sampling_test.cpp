@@ -47,6 +47,12 @@ BOOST_AUTO_TEST_CASE(a_pipeline_that_never_settles_agrees_with_full_under_a_cap)
   BOOST_TEST(sampled["sampling_error"] > 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_ring_is_not_timed_while_it_drains) {
+  const std::string scenario = "kernel: pdgemm\nn: 31866\nranks: 484\nblock: 128\nplacement: 24+0\n";
+  BOOST_TEST(simulate(scenario)[0]["time_s"].get<double>() == simulate(scenario, "full")[0]["time_s"].get<double>(),
+             boost::test_tools::tolerance(0.015));
+}
+
 BOOST_AUTO_TEST_CASE(a_tiny_problem_on_the_most_ranks_needs_no_real_library) {
   BOOST_TEST(simulate("kernel: pdgemm\nn: 40\nranks: 16384\n")[0]["status"] == "ok");
 }

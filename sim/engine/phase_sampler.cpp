@@ -22,7 +22,8 @@ PhaseSampler::PhaseSampler(int index, Phase phase, Bench& bench, DelayCurve& del
       step_cost_(std::max(1.0, bench.outline.events(index) / static_cast<double>(std::max(1L, phase.steps)))),
       warm_up_(std::clamp(static_cast<long>(cheap_window / 2 / step_cost_), 1L, longest_cheap_window)),
       measured_(std::max(2L, warm_up_)),
-      cool_down_(warm_up_ / 2),
+      // A ring lets ranks get a step ahead even where it fills quickly, and a last step without them is too quick.
+      cool_down_(std::max(warm_up_ / 2, phase.settling == rings_settle ? 2L : 0L)),
       visits_(phase.period) {}
 
 void PhaseSampler::survey(bool is_main) {
