@@ -43,7 +43,7 @@ BOOST_AUTO_TEST_CASE(energy_is_split_by_domain_and_into_static_and_dynamic) {
 
 BOOST_AUTO_TEST_CASE(idle_power_is_measured_beforehand_unless_the_node_is_busy) {
   const RunningRapl rapl(*this, "sys", 100, false);
-  if (const Output output = measure("-- true"); contains(output.err, "was busy")) {
+  if (const Output output = measure("-- sleep 1"); contains(output.err, "was busy")) {
     BOOST_TEST_MESSAGE("this machine is busy by itself");
   } else {
     BOOST_TEST(written()["idle_power_w"].get<double>() == 100.0, tolerance(0.1));

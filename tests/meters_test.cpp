@@ -1,6 +1,5 @@
 // The meters, on sysfs trees that the tests make, on the real perf_event and on the real PAPI.
 #include <fmt/core.h>
-#include <papi.h>
 #include <sde_lib.h>
 #include <unistd.h>
 
@@ -42,28 +41,16 @@ struct Fixture : Sandbox {
   void set(const std::string& name, std::uint64_t microjoules) const { set_counter(*this, "sys", name, microjoules); }
 };
 
-/// Counters that PAPI reads through its component for software-defined events.
-class SoftwareEvents {
- public:
-  explicit SoftwareEvents(const char* library) : handle_(papi_sde_init(library)) {}
-  SoftwareEvents(const SoftwareEvents&) = delete;
-  SoftwareEvents& operator=(const SoftwareEvents&) = delete;
-  ~SoftwareEvents() {
-    PAPI_shutdown();  // it keeps pointers to the counters
-    papi_sde_shutdown(handle_);
-  }
-
-  long long& add(const std::string& name, long long value, const char* description = "") {
-    long long& counter = counters_.emplace_back(value);
-    papi_sde_register_counter(handle_, name.c_str(), PAPI_SDE_RO | PAPI_SDE_INSTANT, PAPI_SDE_long_long, &counter);
-    papi_sde_describe_counter(handle_, name.c_str(), description);
-    return counter;
-  }
-
- private:
-  papi_handle_t handle_;
-  std::list<long long> counters_;
-};
+/// A counter that PAPI reads through its component for software-defined events. It lasts as long as the process,
+/// because PAPI 7.0 crashes once a library of them has been shut down.
+long long& software_event(const std::string& name, long long value, const char* description = "") {
+  static auto* const library = papi_sde_init("joulecast");
+  static std::list<long long> counters;
+  long long& counter = counters.emplace_back(value);
+  papi_sde_register_counter(library, name.c_str(), PAPI_SDE_RO | PAPI_SDE_INSTANT, PAPI_SDE_long_long, &counter);
+  papi_sde_describe_counter(library, name.c_str(), description);
+  return counter;
+}
 
 }  // namespace
 
@@ -185,12 +172,11 @@ BOOST_AUTO_TEST_CASE(perf_event_counts_through_the_real_system_call) {
 }
 
 BOOST_AUTO_TEST_CASE(papi_reads_moving_counters_named_as_its_rapl_component_names_them) {
-  SoftwareEvents events("rapl");
-  long long& package = events.add("PACKAGE_ENERGY:PACKAGE0", 7);
-  long long& dram = events.add("DRAM_ENERGY:PACKAGE0", 0);
-  long long& cores = events.add("PP0_ENERGY:PACKAGE0", 0);
-  long long& raw = events.add("PACKAGE_ENERGY_CNT:PACKAGE0", 0);
-  for (int socket = 1; socket < 16; ++socket) events.add(fmt::format("PACKAGE_ENERGY:PACKAGE{}", socket), 0);
+  long long& package = software_event("PACKAGE_ENERGY:PACKAGE0", 7);
+  long long& dram = software_event("DRAM_ENERGY:PACKAGE0", 0);
+  long long& cores = software_event("PP0_ENERGY:PACKAGE0", 0);
+  long long& raw = software_event("PACKAGE_ENERGY_CNT:PACKAGE0", 0);
+  for (int socket = 1; socket < 16; ++socket) software_event(fmt::format("PACKAGE_ENERGY:PACKAGE{}", socket), 0);
   EnergyLog log(open_papi("sde"), never);
   for (int turn = 1; turn <= 3; ++turn) {
     package += 120'000'000'000;
@@ -201,12 +187,12 @@ BOOST_AUTO_TEST_CASE(papi_reads_moving_counters_named_as_its_rapl_component_name
   }
 }
 
+// The counters of the test above stand still meanwhile.
 BOOST_AUTO_TEST_CASE(papi_finds_powercap_zones_by_name_and_follows_their_wraps) {
-  SoftwareEvents events("powercap");
   const auto add = [&](const std::string& name, const std::string& text, long long range) -> long long& {
-    events.add("NAME:" + name, 0, (text + "\n").c_str());
-    events.add("MAX_ENERGY_RANGE_UJ:" + name, range);
-    return events.add("ENERGY_UJ:" + name, 0);
+    software_event("NAME:" + name, 0, (text + "\n").c_str());
+    software_event("MAX_ENERGY_RANGE_UJ:" + name, range);
+    return software_event("ENERGY_UJ:" + name, 0);
   };
   long long& platform = add("ZONE0", "psys", 100'000'000);
   long long& package = add("ZONE1", "package-0", 100'000'000);
