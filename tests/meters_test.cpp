@@ -35,8 +35,8 @@ struct Fixture : Sandbox {
   Fixture& operator=(const Fixture&) = delete;
   ~Fixture() { unsetenv("JOULECAST_SYSFS"); }
 
-  void zone(const std::string& name, const std::string& text, std::uint64_t range = intel_package_range) const {
-    add_zone(*this, "sys", name, text, range);
+  void zone(const std::string& folder, const std::string& name, std::uint64_t range = intel_package_range) const {
+    add_zone(*this, "sys", folder, name, range);
   }
   void set(const std::string& name, std::uint64_t microjoules) const { set_counter(*this, "sys", name, microjoules); }
 };

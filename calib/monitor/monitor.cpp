@@ -151,6 +151,7 @@ class NodeMonitor {
     const double load = other_load(total.node_cpu, own_cpu, total.time, node_.size());
     if (!log_) return {{node_index_, -1, total.time.value, not_measured, not_measured, load}};
     std::vector<joulecast_socket_result> sockets;
+    sockets.reserve(total.energy.sockets.size());
     for (const auto& [socket, used] : total.energy.sockets) {
       sockets.push_back({node_index_, socket, total.time.value, used.package.value,
                          used.dram ? used.dram->value : not_measured, load});

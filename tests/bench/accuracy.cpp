@@ -74,7 +74,7 @@ void bench_accuracy(unsigned first_seed, unsigned count) {
 }
 
 void bench_campaign_accuracy() {
-  fmt::print("\n== sampled against full on runs of the campaign (a quarter of an hour)\n");
+  fmt::print("\n== sampled against full on runs of the campaign (several minutes)\n");
   std::vector<Comparison> all;
   for (const auto& [ranks, n, placement] : {std::tuple(1296, 8640, "24+24"), std::tuple(576, 8640, "24+0"),
                                             std::tuple(144, 34560, "24+24"), std::tuple(144, 17280, "12+12")}) {
