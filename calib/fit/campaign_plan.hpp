@@ -21,7 +21,7 @@ struct Trial {
   double share = 0;  // of the time of a kernel's top rung
 
   [[nodiscard]] bool is_kernel() const { return rung > 0; }
-  /// The same in every session, and different for each trial of a plan.
+  /// The same when a campaign resumes, and different for each trial of a plan.
   [[nodiscard]] std::string label() const;
 };
 
