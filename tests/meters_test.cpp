@@ -19,16 +19,6 @@ namespace {
 using boost::test_tools::tolerance;
 constexpr Seconds never(1e6);
 
-template <class Action>
-std::string meter_error(const Action& action) {
-  try {
-    action();
-  } catch (const MeterError& error) {
-    return error.what();
-  }
-  return "(worked)";
-}
-
 struct Fixture : Sandbox {
   Fixture() { setenv("JOULECAST_SYSFS", path("sys").c_str(), 1); }
   Fixture(const Fixture&) = delete;
@@ -93,10 +83,10 @@ BOOST_AUTO_TEST_CASE(a_wrap_without_a_range_is_an_error_and_so_is_a_reset) {
   set("intel-rapl:0", 6000);
   BOOST_TEST(without.read().sum().package.value == 0.001);
   set("intel-rapl:0", 10);
-  check_contains(meter_error([&] { without.read(); }), "its range is unknown");
-  check_contains(meter_error([&] { with_range.read(); }), "was reset");
+  check_contains(complaint_of<MeterError>([&] { without.read(); }), "its range is unknown");
+  check_contains(complaint_of<MeterError>([&] { with_range.read(); }), "was reset");
   set("intel-rapl:0", 7000);
-  check_contains(meter_error([&] { without.read(); }), "its range is unknown");
+  check_contains(complaint_of<MeterError>([&] { without.read(); }), "its range is unknown");
 }
 
 BOOST_AUTO_TEST_CASE(counters_for_root_only_give_the_way_to_open_them) {
@@ -104,7 +94,7 @@ BOOST_AUTO_TEST_CASE(counters_for_root_only_give_the_way_to_open_them) {
   BOOST_TEST_REQUIRE(run("chmod -R a+rX . && chmod 0 sys/class/powercap/intel-rapl:0/energy_uj").status == 0);
   const uid_t user = geteuid();
   BOOST_TEST_REQUIRE(seteuid(user == 0 ? 65534 : user) == 0);
-  const std::string message = meter_error(open_meter);
+  const std::string message = complaint_of<MeterError>(open_meter);
   BOOST_TEST_REQUIRE(seteuid(user) == 0);
   check_contains(message, "energy_uj is unreadable");
   check_contains(message, "chmod a+r");
@@ -144,11 +134,11 @@ BOOST_AUTO_TEST_CASE(dram_that_is_absent_or_stands_still_is_not_measured) {
 }
 
 BOOST_AUTO_TEST_CASE(a_virtual_machine_gets_each_meters_reason) {
-  const std::string message = meter_error(open_meter);
+  const std::string message = complaint_of<MeterError>(open_meter);
   for (const char* part : {"papi-powercap: ", "papi-rapl: ", "has no RAPL zones", "perf: "})
     check_contains(message, part);
   zone("intel-rapl:0", "package-0");
-  check_contains(meter_error(open_meter), "does not move");
+  check_contains(complaint_of<MeterError>(open_meter), "does not move");
 }
 
 BOOST_AUTO_TEST_CASE(perf_event_counts_through_the_real_system_call) {
@@ -159,7 +149,7 @@ BOOST_AUTO_TEST_CASE(perf_event_counts_through_the_real_system_call) {
   write(pmu + "events/energy-pkg", "event=0x00\n");
   write(pmu + "events/energy-pkg.scale", "1e-7\n");
   write("sys/devices/system/cpu/cpu0/topology/physical_package_id", "3\n");
-  if (const std::string message = meter_error(open_perf); message != "(worked)") {
+  if (const std::string message = complaint_of<MeterError>(open_perf); message != "(accepted)") {
     BOOST_TEST_MESSAGE("perf_event is closed to this user");
     check_contains(message, "perf_event_open: ");
     return;
@@ -210,7 +200,7 @@ BOOST_AUTO_TEST_CASE(papi_finds_powercap_zones_by_name_and_follows_their_wraps) 
     }
   }
   add("ZONE1_SUBZONE2", "uncore", 100'000'000);
-  check_contains(meter_error([] { open_papi("sde"); }), "another subzone's range");
+  check_contains(complaint_of<MeterError>([] { open_papi("sde"); }), "another subzone's range");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -8,12 +8,12 @@
 
 namespace joulecast::testing {
 
-/// The message of the InputError that `action` throws.
-template <class Action>
+/// The message of the `Error` that `action` throws.
+template <class Error = InputError, class Action>
 std::string complaint_of(const Action& action) {
   try {
     action();
-  } catch (const InputError& error) {
+  } catch (const Error& error) {
     return error.what();
   }
   return "(accepted)";
