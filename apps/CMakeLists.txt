@@ -25,8 +25,21 @@ add_executable(joulecast-worker worker.cpp)
 target_link_libraries(joulecast-worker PRIVATE -Wl,--no-as-needed ${MIMALLOC_LIBRARY} joulecast-smpi)
 set_target_properties(joulecast-worker PROPERTIES ENABLE_EXPORTS ON)
 
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+macro(read_asset name file)
+  file(READ ${file} ${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endmacro()
+read_asset(chart_library ${CHART_JS})
+read_asset(style report/page.css)
+foreach(script page sweep comparison)
+  read_asset(${script}_script report/${script}.js)
+endforeach()
+configure_file(report/assets.cpp.in assets.cpp @ONLY)
+
 add_executable(joulecast
-  calibrate.cpp export.cpp joulecast.cpp measure.cpp platforms.cpp progress_bar.cpp result_table.cpp simulate.cpp
-  validate.cpp)
+  advice.cpp calibrate.cpp comparison_records.cpp export.cpp joulecast.cpp measure.cpp platforms.cpp progress_bar.cpp
+  result_table.cpp simulate.cpp slurm_lines.cpp throttle.cpp users_command.cpp validate.cpp
+  report/comparison_report.cpp report/page.cpp report/sweep_report.cpp ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
 target_link_libraries(joulecast PRIVATE fit meters CLI11::CLI11)
 target_compile_definitions(joulecast PRIVATE JOULECAST_VERSION="${PROJECT_VERSION}")

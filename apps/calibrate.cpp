@@ -6,6 +6,7 @@
 
 #include "apps/commands.hpp"
 #include "apps/progress_bar.hpp"
+#include "apps/report/report.hpp"
 #include "calib/fit/campaign.hpp"
 #include "calib/fit/fit.hpp"
 #include "calib/fit/measurement_files.hpp"
@@ -51,6 +52,8 @@ std::vector<std::string> command_in_job(const CalibrateOptions& options, const L
        {std::pair(options.quick, "--quick"), {options.force, "--force"}, {options.allow_busy, "--allow-busy"}}) {
     if (is_set) command.emplace_back(flag);
   }
+  if (options.power_caps) command.push_back("--power-caps=" + *options.power_caps);
+  if (options.frequencies) command.push_back("--frequencies=" + *options.frequencies);
   if (options.jobs) command.push_back(fmt::format("--jobs={}", *options.jobs));
   return command;
 }
@@ -103,8 +106,9 @@ Material from_nodes(const CalibrateOptions& options, const Platform& base, Stage
   };
   try {
     const auto [node, runs] =
-        run_campaign({launcher, nodes_of(options), budget_of(options), options.quick, options.allow_busy, runs_file,
-                      tell, [&](const Progress& so_far) { progress.show("measuring", so_far); }});
+        run_campaign({launcher, nodes_of(options), budget_of(options), options.quick, options.allow_busy,
+                      parse_wishes(options.power_caps, options.frequencies), runs_file, tell,
+                      [&](const Progress& so_far) { progress.show("measuring", so_far); }});
     Material material{as_surveyed(base, node), runs, printable(runs_file.filename().string())};
     material.base.description =
         fmt::format("{} x {} cores of {}", material.base.node.sockets, material.base.socket.cores, node.processor);
@@ -153,6 +157,9 @@ int calibrate(const CalibrateOptions& options) {
     throw InputError("-o", "the platform file's name must end in .yaml");
   }
   check_writable(options.output, options.force);
+  parse_wishes(options.power_caps, options.frequencies);  // before a job waits in a queue
+  const fs::path page = beside(options.output, ".report.html");
+  prepare_file(page);
   if (options.sbatch) return write_batch_script(options);
 
   StagedProgress progress;
@@ -171,7 +178,9 @@ int calibrate(const CalibrateOptions& options) {
                is_assumed ? "assumed" : "that of " + base.name);
   }
   std::fflush(stdout);
-  fmt::print(stderr, "Wrote {}\n", printable(options.output.string()));
+  replace_file(page, calibration_report(printable(options.output.stem().string()), fit,
+                                        describe(fit.omissions, material.runs.size())));
+  fmt::print(stderr, "Wrote {} and {}\n", printable(options.output.string()), printable(page.string()));
   return 0;
 }
 

@@ -17,6 +17,7 @@ struct SimulateOptions {
   std::vector<std::filesystem::path> scenarios;
   std::filesystem::path output = "results";
   Fidelity fidelity = Fidelity::sampled;
+  bool best_only = false;
   std::optional<int> jobs;
   Format format = Format::table;
 };
@@ -42,6 +43,8 @@ struct CalibrateOptions {
   std::optional<Seconds> budget;
   std::optional<std::string> launcher;
   std::optional<int> nodes;
+  std::optional<std::string> power_caps;
+  std::optional<std::string> frequencies;
   bool sbatch = false;
   bool force = false;
   bool allow_busy = false;
@@ -53,6 +56,7 @@ int calibrate(const CalibrateOptions& options);
 struct ValidateOptions {
   std::string platform;
   std::string runs;
+  std::optional<std::filesystem::path> output;
   bool fastest = false;
   Seconds min_time;
   bool allow_busy = false;
@@ -70,6 +74,16 @@ struct MeasureOptions {
 
 /// Returns the command's status.
 int measure(const MeasureOptions& options);
+
+struct ThrottleOptions {
+  Throttle throttle;
+  std::vector<std::string> command;
+};
+
+/// Returns the command's status.
+int throttle(const ThrottleOptions& options);
+
+int restore();
 
 /// Lists the bundled platforms, or shows the one named.
 int show_platforms(const std::string& name);

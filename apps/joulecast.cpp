@@ -46,6 +46,12 @@ CLI::App* add_calibrate(CLI::App& app, CalibrateOptions& options) {
   add_parsed(*command, "--nodes", options.nodes, count_up_to(256), "N",
              "Nodes to span (default: 2 with a launcher, else 1)")
       ->excludes(from);
+  command->add_option("--power-caps", options.power_caps, "Also measure under these caps: auto, or as in 80W,100W")
+      ->type_name("LIST")
+      ->excludes(from);
+  command->add_option("--frequencies", options.frequencies, "Also measure at these clocks: auto, or as in 1.2GHz,2GHz")
+      ->type_name("LIST")
+      ->excludes(from);
   command->add_flag("--sbatch", options.sbatch, "Only write a Slurm batch script that calibrates")->excludes(from);
   command->add_flag("--allow-busy", options.allow_busy, "Use runs during which other programs ran");
   command->add_flag("--force", options.force, "Replace the platform file if it exists");
@@ -57,6 +63,8 @@ CLI::App* add_validate(CLI::App& app, ValidateOptions& options) {
   CLI::App* command = app.add_subcommand("validate", "Compare a platform's predictions with measured runs");
   command->add_option("platform", options.platform, "A bundled name or a file")->type_name("PLATFORM")->required();
   command->add_option("runs", options.runs, "The measurements")->type_name("RUNS.csv")->required();
+  command->add_option("-o,--output", options.output, "The report goes to DIR/PLATFORM-on-RUNS/ (default: results)")
+      ->type_name("DIR");
   command->add_flag("--fastest", options.fastest, "Only the fastest repeat of each configuration");
   add_parsed(*command, "--min-time", options.min_time, parse_duration, "TIME",
              "Only runs of at least this long, as in 15s");
@@ -77,14 +85,24 @@ CLI::App* add_measure(CLI::App& app, MeasureOptions& options) {
   return command;
 }
 
+CLI::App* add_throttle(CLI::App& app, Throttle& throttle) {
+  CLI::App* command =
+      app.add_subcommand("throttle", "Run a command with a cap or a clock set on this node, then restore it");
+  add_parsed(*command, "--power-cap", throttle.power_cap, parse_power_cap, "WATTS", "Per socket, as in 100W");
+  add_parsed(*command, "--frequency", throttle.frequency, parse_frequency, "CLOCK", "As in 2.1GHz");
+  command->footer("The command and its arguments follow --");
+  return command;
+}
+
 CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
   CLI::App* command =
-      app.add_subcommand("simulate", "Predict time, power and energy for each configuration of a scenario");
+      app.add_subcommand("simulate", "Predict each configuration of a scenario, and recommend the best");
   command->add_option("scenario", options.scenarios, "Scenario files")->type_name("FILE.yaml")->required();
   command->add_option("-o,--output", options.output, "Each scenario writes to DIR/STEM/ (default: results)")
       ->type_name("DIR");
   add_parsed(*command, "--fidelity", options.fidelity, parse_fidelity, "NAME",
              "sampled (default), full (every message) or execute (the arithmetic too)");
+  command->add_flag("--best", options.best_only, "Skip the rows that cannot be the best, nor tie with it");
   add_jobs(*command, options.jobs);
   add_format(*command, options.format);
   return command;
@@ -117,6 +135,10 @@ int run(int argc, char** argv) {
   const CLI::App* validate_command = add_validate(app, validate_options);
   MeasureOptions measure_options;
   const CLI::App* measure_command = add_measure(app, measure_options);
+  ThrottleOptions throttle_options;
+  const CLI::App* throttle_command = add_throttle(app, throttle_options.throttle);
+  const CLI::App* restore_command =
+      app.add_subcommand("restore", "Take back a cap or clock that a killed program left on this node");
   ExportOptions export_options;
   const CLI::App* export_command = add_export(app, export_options);
   std::string platform;
@@ -124,9 +146,10 @@ int run(int argc, char** argv) {
   platforms_command->add_option("platform", platform, "A bundled name or a file")->type_name("PLATFORM");
 
   // What follows is another program's command line, which CLI11 would split and unquote.
-  if (argc > 1 && argv[1] == std::string_view("measure")) {
+  if (argc > 1 && (argv[1] == std::string_view("measure") || argv[1] == std::string_view("throttle"))) {
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) measure_options.command.assign(dashes + 1, argv + argc);
+    throttle_options.command = measure_options.command;
     argc = static_cast<int>(dashes - argv);
   }
   if (const auto help = parse_command_line(app, argc, argv)) {
@@ -137,6 +160,8 @@ int run(int argc, char** argv) {
   if (*calibrate_command) return calibrate(calibrate_options);
   if (*validate_command) return validate(validate_options);
   if (*measure_command) return measure(measure_options);
+  if (*throttle_command) return throttle(throttle_options);
+  if (*restore_command) return restore();
   if (*export_command) return export_platform(export_options);
   if (*platforms_command) return show_platforms(platform);
   fmt::print(stderr, "{}", app.help());

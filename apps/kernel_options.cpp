@@ -36,6 +36,14 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
     add_parsed(app, "--fidelity", options.fidelity, parse_fidelity, "NAME", "execute (default), full or sampled");
     add_parsed(app, "--power-cap", options.throttle.power_cap, parse_power_cap, "WATTS", "Per socket, as in 100W");
     add_parsed(app, "--frequency", options.throttle.frequency, parse_frequency, "CLOCK", "As in 2.1GHz");
+    // For "joulecast simulate" alone, so the empty group hides it: a cap, a slash and a clock.
+    const auto add_further = [&](const std::vector<std::string>& texts) {
+      for (const std::string_view text : texts) {
+        const std::size_t slash = text.find('/');
+        options.further.push_back({parse_power_cap(text.substr(0, slash)), parse_frequency(text.substr(slash + 1))});
+      }
+    };
+    app.add_option_function<std::vector<std::string>>("--further", add_further)->group("");
   } else {
     app.add_option("--runs", options.runs, "Pin the ranks, and add the measurement to this runs file")
         ->type_name("FILE.csv");

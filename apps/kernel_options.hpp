@@ -23,6 +23,7 @@ struct KernelOptions {
   // Only in simulation:
   Fidelity fidelity = Fidelity::execute;
   Throttle throttle;
+  std::vector<Throttle> further;  // to be answered too, if the run is sampled
 };
 
 /// Throws InputError.

@@ -8,6 +8,7 @@
 #include "apps/file_system.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/prediction_json.hpp"
+#include "sim/io/table.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
@@ -35,9 +36,8 @@ void print_json(const KernelOptions& options, const KernelOutcome& outcome, cons
   if (outcome.verdict) object["residual"] = outcome.verdict->residual;
   if (outcome.prediction) add_json(object, *outcome.prediction);
   if (const auto& run = outcome.measured) {
-    const auto joules = [](const std::optional<Joules>& energy) { return energy ? Json(energy->value) : Json(); };
-    object["package_j"] = joules(run->energies.package);
-    object["dram_j"] = joules(run->energies.dram);
+    object["package_j"] = json_of(cell_of(run->energies.package));
+    object["dram_j"] = json_of(cell_of(run->energies.dram));
     object["meter"] = run->meter.empty() ? Json() : Json(run->meter);
   }
   if (options.per_rank) {

@@ -1,58 +1,22 @@
 // joulecast measure
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <chrono>
-#include <csignal>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "apps/commands.hpp"
-#include "apps/exit_status.hpp"
+#include "apps/users_command.hpp"
 #include "calib/meters/energy_log.hpp"
 #include "calib/meters/other_load.hpp"
-#include "sim/io/arguments.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
+#include "sim/io/table.hpp"
 #include "sim/model/measured_run.hpp"
 
 namespace joulecast {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-/// Returns the status as a shell reports it. Signals are passed on, but for those of a terminal's keys, which reach the
-/// command by themselves.
-int run_command(std::vector<std::string> command) {
-  const std::vector<char*> arguments = argument_vector(command);
-  std::signal(SIGCHLD, SIG_DFL);
-  sigset_t awaited;
-  sigset_t earlier;
-  sigemptyset(&awaited);
-  for (const int signal : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM})
-    sigaddset(&awaited, signal);
-  pthread_sigmask(SIG_BLOCK, &awaited, &earlier);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &earlier);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments.front(), nullptr, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  if (error != 0) throw InputError(printable(command.front()), fmt::format("cannot be run: {}", std::strerror(error)));
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    siginfo_t info{};
-    const int signal = sigwaitinfo(&awaited, &info);
-    if (signal > 0 && signal != SIGCHLD && (info.si_code != SI_KERNEL || (signal != SIGINT && signal != SIGQUIT)))
-      kill(child, signal);
-  }
-  return WIFSIGNALED(status) ? exit_interrupted + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-Json json_of(const std::optional<Joules>& energy) { return energy ? Json(energy->value) : Json(); }
 
 class Measurement {
  public:
@@ -101,11 +65,11 @@ class Measurement {
     const MeasuredEnergy sum = used.sum();
     object["energy_j"] = sum.total().value;
     object["package_j"] = sum.package.value;
-    object["dram_j"] = json_of(sum.dram);
+    object["dram_j"] = json_of(cell_of(sum.dram));
     object["mean_power_w"] = (sum.total() / used.time).value;
     for (const auto& [socket, energy] : used.sockets) {
       object["sockets"].push_back(
-          {{"socket", socket}, {"package_j", energy.package.value}, {"dram_j", json_of(energy.dram)}});
+          {{"socket", socket}, {"package_j", energy.package.value}, {"dram_j", json_of(cell_of(energy.dram))}});
     }
     const std::string text =
         fmt::format("energy   {:.6g} J on this node, {:.4g} W in the mean\npackage  {:.6g} J\ndram     {}\n",

@@ -38,6 +38,9 @@ void show(const Platform& platform) {
     if (!provenance.source.empty()) lines.push_back({"", "", "", "  (" + provenance.source + ")"});
   }
   fmt::print("{}: {}\n\n{}", platform.name, platform.description, aligned(lines, "<><<"));
+  fmt::print("\nResults that differ by less than its model_error of {:.2g} %{} tie.\n",
+             100 * platform.model_error.value_or(Platform::assumed_model_error),
+             platform.model_error ? "" : " (the default)");
 }
 
 }  // namespace

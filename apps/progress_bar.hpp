@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "calib/fit/run_model.hpp"
 #include "sim/sweep/sweep.hpp"
 
 namespace joulecast {

@@ -8,10 +8,10 @@
 #include <cstdint>
 #include <functional>
 
+#include "apps/advice.hpp"
 #include "kernels/kernel_list.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
-#include "sim/model/parameters.hpp"
 
 namespace joulecast {
 namespace {
@@ -40,10 +40,18 @@ const std::array<Setting, 11> settings = {{
     {"grid", '>', false, TEXT(run.problem.grid == squarest_grid(run.ranks) ? "" : to_text(run.problem.grid))},
     {"placement", '>', true, TEXT(to_text(run.placement))},
     {"nodes", '>', true, TEXT(std::to_string(nodes_needed(run.ranks, run.placement)))},
-    {"cap", '>', false, TEXT(run.throttle.power_cap ? fmt::format("{:g} W", run.throttle.power_cap->value) : "TDP")},
-    {"clock", '>', false,
-     TEXT(run.throttle.frequency ? fmt::format("{:g} GHz", run.throttle.frequency->value / 1e9) : "auto")},
+    {"cap", '>', false, TEXT(run.throttle.power_cap ? to_text(*run.throttle.power_cap) : "TDP")},
+    {"clock", '>', false, TEXT(run.throttle.frequency ? to_text(*run.throttle.frequency) : "auto")},
 }};
+
+std::string marks(const std::optional<Merit>& merit) {
+  if (!merit) return "";
+  std::string text = merit->pareto ? "*" : " ";
+  if (merit->recommended) text += " best";
+  if (merit->tied) text += " ties";
+  if (!merit->within_limits) text += " over a limit";
+  return text;
+}
 
 std::vector<std::string> figures(const Result& result, const Prediction& prediction) {
   const Bill& bill = prediction.bill;
@@ -55,32 +63,7 @@ std::vector<std::string> figures(const Result& result, const Prediction& predict
           digits(bill.wall.value),
           digits((prediction.useful_flops / bill.energy()).value / 1e9),
           quality,
-          result.pareto.value_or(false) ? "*" : ""};
-}
-
-std::string notes(const std::vector<Result>& results) {
-  std::string text =
-      "Predicted, not measured. Power and energy cover the packages and DRAM of all nodes; wall is at the plug.\n"
-      "* No other row solves this problem both faster and with less energy at the plug.\n";
-  std::vector<const Platform*> platforms;
-  for (const Result& result : results) {
-    const Platform* platform = result.asked.platform.get();
-    if (std::ranges::find(platforms, platform) != platforms.end()) continue;
-    platforms.push_back(platform);
-    if (const int assumed = count_values(*platform, Standing::assumed); assumed > 0) {
-      text += fmt::format("{} of the {} values of {} are assumed; \"joulecast platforms\" shows which.\n", assumed,
-                          parameters().size(), platform->name);
-    }
-    const auto outside = std::ranges::count_if(results, [&](const Result& each) {
-      return each.prediction && each.asked.platform.get() == platform && each.asked.extrapolated();
-    });
-    if (const auto& range = platform->calibrated; range && outside > 0) {
-      text += fmt::format("{} was fitted on {} to {} ranks and n = {} to {}; {} of the rows {} outside that.\n",
-                          platform->name, range->ranks.least, range->ranks.most, range->n.least, range->n.most, outside,
-                          outside == 1 ? "lies" : "lie");
-    }
-  }
-  return text;
+          marks(result.merit)};
 }
 
 }  // namespace
@@ -121,7 +104,8 @@ std::string result_table(const std::vector<Result>& results) {
     const auto cells = result.prediction ? figures(result, *result.prediction) : std::vector{result.status};
     lines[row + 1].insert(lines[row + 1].end(), cells.begin(), cells.end());
   }
-  return fmt::format("{}\n\n{}\n{}", fmt::join(common, ", "), aligned(lines, alignment), notes(results));
+  return fmt::format("{}\n\n{}\n* No other row solves this problem both faster and with less energy at the plug.\n{}\n",
+                     fmt::join(common, ", "), aligned(lines, alignment), fmt::join(caveats(results), "\n"));
 }
 
 }  // namespace joulecast

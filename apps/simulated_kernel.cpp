@@ -46,16 +46,19 @@ void run_rank(int argc, char** argv) {
     const auto [problem, system] = open_input(options);
     if (!job) {
       const auto [platform, placement] = loaded_platform();
-      job.emplace(platform, Configuration{problem, ranks, placement, options.throttle}, options.fidelity);
+      job.emplace(platform, Configuration{problem, ranks, placement, options.throttle}, options.fidelity,
+                  options.further);
       if (options.fidelity == Fidelity::execute) {
         const Bytes needed = job->kernel().facts().memory_per_rank * ranks + system->kept_memory();
         require_memory(needed, host_memory(), "the computer that executes it");
       }
     }
     job->run_rank(rank, *system);
-    const Prediction& prediction = job->prediction();
-    finish(report(
-        options, {problem, prediction.bill.time, prediction.useful_flops, job->tallies(), job->verdict(), prediction}));
+    int status = 0;
+    for (const Prediction& each : job->predictions()) {
+      status = report(options, {problem, each.bill.time, each.useful_flops, job->tallies(), job->verdict(), each});
+    }
+    finish(status);
   } catch (const InputError& error) {
     finish(report_refusal(parsed.value_or(KernelOptions()), error));
   } catch (const Refusal& refusal) {

@@ -4,63 +4,32 @@
 #include <algorithm>
 
 #include "apps/commands.hpp"
+#include "apps/comparison_records.hpp"
 #include "apps/progress_bar.hpp"
+#include "apps/report/report.hpp"
 #include "apps/result_table.hpp"
 #include "calib/fit/measurement_files.hpp"
 #include "calib/fit/validation.hpp"
+#include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/platform_file.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/values.hpp"
+#include "sim/sweep/result_folder.hpp"
 
 namespace joulecast {
 namespace {
 
-Record record_of(const Comparison& each) {
-  const MeasuredRun& run = each.run;
-  const Configuration& asked = run.configuration;
-  Record record = {{"run", run.name},
-                   {"kernel", asked.problem.kernel},
-                   {"precision", to_text(asked.problem.precision)},
-                   {"n", each.time ? Cell(long{asked.problem.n}) : Cell()},
-                   {"ranks", long{asked.ranks}},
-                   {"nodes", long{run.nodes}},
-                   {"placement", to_text(asked.placement)},
-                   {"covers", each.covers}};
-  const auto add = [&](const std::optional<Pair>& pair, const char* measured, const char* predicted,
-                       const char* error) {
-    record.insert(record.end(), {{measured, pair ? Cell(pair->measured) : Cell()},
-                                 {predicted, pair ? Cell(pair->predicted) : Cell()},
-                                 {error, pair ? Cell(pair->error()) : Cell()}});
-  };
-  add(each.time, "measured_time_s", "predicted_time_s", "time_error");
-  add(each.power, "measured_power_w", "predicted_power_w", "power_error");
-  add(each.energy, "measured_energy_j", "predicted_energy_j", "energy_error");
-  return record;
-}
-
-Record record_of(const ErrorSummary& summary) {
-  return {{"kernel", summary.kernel},       {"quantity", summary.quantity},   {"runs", long{summary.runs}},
-          {"median_error", summary.median}, {"p90_error", summary.ninetieth}, {"worst_error", summary.worst},
-          {"median_bias", summary.bias}};
-}
-
-template <class Item>
-std::vector<Record> records_of(const std::vector<Item>& items) {
-  std::vector<Record> records(items.size());
-  std::ranges::transform(items, records.begin(), [](const Item& item) { return record_of(item); });
-  return records;
-}
-
 std::string run_table(const std::vector<Comparison>& comparisons) {
-  std::vector<std::vector<std::string>> lines = {{"kernel", "precision", "n", "ranks", "placement", "time (s)",
+  std::vector<std::vector<std::string>> lines = {{"kernel", "precision", "n", "ranks", "placement", "set", "time (s)",
                                                   "predicted", "error", "power (W)", "predicted", "error", "energy (J)",
                                                   "predicted", "error"}};
   for (const Comparison& each : comparisons) {
     const Configuration& asked = each.run.configuration;
-    auto& line = lines.emplace_back(std::vector{asked.problem.kernel, to_text(asked.problem.precision),
-                                                each.time ? std::to_string(asked.problem.n) : "",
-                                                std::to_string(asked.ranks), to_text(asked.placement)});
+    auto& line =
+        lines.emplace_back(std::vector{asked.problem.kernel, to_text(asked.problem.precision),
+                                       each.time && asked.problem.n > 0 ? std::to_string(asked.problem.n) : "",
+                                       std::to_string(asked.ranks), to_text(asked.placement), to_text(asked.throttle)});
     for (const auto& pair : {each.time, each.power, each.energy}) {
       if (!pair) {
         line.insert(line.end(), 3, "-");
@@ -70,7 +39,7 @@ std::string run_table(const std::vector<Comparison>& comparisons) {
                   {digits(pair->measured), digits(pair->predicted), fmt::format("{:+.1f} %", 100 * pair->error())});
     }
   }
-  return aligned(lines, "<<>>>>>>>>>>>>");
+  return aligned(lines, "<<>>>>>>>>>>>>>");
 }
 
 std::string summary_table(const std::vector<ErrorSummary>& summaries) {
@@ -89,6 +58,10 @@ std::string summary_table(const std::vector<ErrorSummary>& summaries) {
 int validate(const ValidateOptions& options) {
   const Platform platform = read_platform(find_platform(options.platform));
   const std::vector<MeasuredRun> runs = read_measurements(options.runs, say);
+  const std::string title =
+      fmt::format("{}-on-{}", platform.name, printable(std::filesystem::path(options.runs).stem().string()));
+  const std::filesystem::path page = options.output.value_or("results") / title / ResultFolder::report_name;
+  if (options.output) prepare_file(page);
   StagedProgress progress;
   const auto [comparisons, omissions] = validate_platform(
       platform, runs, {options.fastest, options.min_time, options.allow_busy, progress.workers(options.jobs)});
@@ -107,6 +80,15 @@ int validate(const ValidateOptions& options) {
   }
   std::fflush(stdout);
   fmt::print(stderr, "{}.\n", describe(omissions, runs.size()));
+  try {
+    prepare_file(page);
+  } catch (const InputError& error) {
+    // The answer has been printed, and nobody asked for a folder.
+    fmt::print(stderr, "No report: {}\n", error.what());
+    return 0;
+  }
+  replace_file(page, validation_report(title, platform, comparisons, describe(omissions, runs.size())));
+  fmt::print(stderr, "Wrote {}\n", printable(page.string()));
   return 0;
 }
 

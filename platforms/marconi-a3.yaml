@@ -4,6 +4,7 @@
 format: 1
 base: cresco6
 description: CINECA Marconi A3; 2 x 24-core Xeon Platinum 8160, 192 GB, Omni-Path
+model_error: 5 %  # assumed: more than that of cresco6, for no measurement checks the rates below
 
 nodes: {value: 3188, standing: published, source: "Montebugnoli and Ciampolini, doi:10.1145/3624062.3624266"}
 

@@ -8,10 +8,10 @@ build_packages=(
   g++ cmake ninja-build pkg-config
   libsimgrid-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev libopenblas0-serial
   libboost-dev libcli11-dev libfmt-dev libmimalloc-dev libyaml-cpp-dev nlohmann-json3-dev
-  libcsv-dev libeigen3-dev libhwloc-dev libpapi-dev
+  libcsv-dev libeigen3-dev libhwloc-dev libpapi-dev libjs-chart.js
 )
 # shellcheck disable=SC2034
-test_packages=(libboost-test-dev bsdutils procps util-linux)
+test_packages=(libboost-test-dev bsdutils procps util-linux chromium fonts-dejavu-core)
 
 # install_packages PACKAGE...: installs those that are missing, and says which.
 install_packages() {

@@ -4,7 +4,8 @@ find_library(SDE_LIBRARY sde REQUIRED)
 set(JOULECAST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "The measurements of docs/validation.md")
 
 # Runs the built programs; shared by the tests and the benchmarks.
-add_library(test_support STATIC EXCLUDE_FROM_ALL support/fake_nodes.cpp support/programs.cpp support/random_configuration.cpp)
+add_library(test_support STATIC EXCLUDE_FROM_ALL
+  support/cap_response.cpp support/fake_nodes.cpp support/programs.cpp support/random_configuration.cpp)
 target_link_libraries(test_support PUBLIC io Threads::Threads)
 target_compile_definitions(test_support PUBLIC
   JOULECAST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" JOULECAST_SOURCE="${PROJECT_SOURCE_DIR}"
@@ -14,9 +15,9 @@ add_dependencies(test_support programs)
 # These measure real time, or need the node to themselves.
 set(serial_suites campaign_test measure_test monitor_test)
 set(suites ${serial_suites}
-  bad_input_test commands_test fit_test kernels_test laws_test matrix_market_test measured_data_test
-  measurement_files_test meters_test model_test platform_file_test sampler_test sampling_test scenario_test
-  skeleton_test sweep_failure_test values_test)
+  bad_input_test caps_test choice_test commands_test fit_test kernels_test laws_test matrix_market_test
+  measured_data_test measurement_files_test meters_test model_test platform_file_test report_test sampler_test
+  sampling_test scenario_test skeleton_test sweep_failure_test throttle_test values_test)
 list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(joulecast-tests EXCLUDE_FROM_ALL main.cpp ${sources})
 target_link_libraries(joulecast-tests PRIVATE test_support fit meters sampling MPI::MPI_CXX Boost::unit_test_framework
@@ -30,8 +31,9 @@ set_tests_properties(measured_data_test PROPERTIES SKIP_REGULAR_EXPRESSION "no m
 
 add_library(bare-level MODULE EXCLUDE_FROM_ALL bench/bare_level.cpp)
 target_link_libraries(bare-level PRIVATE ${SIMGRID_LIBRARY})
-add_executable(joulecast-bench EXCLUDE_FROM_ALL 
-  bench/accuracy.cpp bench/calibration.cpp bench/campaign.cpp bench/findings.cpp bench/main.cpp bench/native.cpp)
+add_executable(joulecast-bench EXCLUDE_FROM_ALL
+  bench/accuracy.cpp bench/calibration.cpp bench/campaign.cpp bench/caps.cpp bench/findings.cpp bench/main.cpp
+  bench/native.cpp)
 target_link_libraries(joulecast-bench PRIVATE test_support kernels)
 target_compile_definitions(joulecast-bench PRIVATE BARE_LEVEL="$<TARGET_FILE:bare-level>")
 set_source_files_properties(bench/native.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")

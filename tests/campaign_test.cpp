@@ -39,7 +39,7 @@ BOOST_AUTO_TEST_CASE(every_trial_fits_its_nodes_and_has_a_label_of_its_own) {
     for (int& cores : node.usable) cores = static_cast<int>(engine() % 65);
     node.usable.back() = std::max(1, node.usable.back());
     node.values = {{"memory.shared_cache", 3e7}, {"memory.core_cache", 1e6}, {"node.memory", 2e11}};
-    const CampaignScope scope{1 + turn % 3, turn % 2 == 0, true};
+    const CampaignScope scope{1 + turn % 3, turn % 2 == 0, true, {{Watts(90), {}}, {{}, Hertz(1e9)}}};
     std::set<std::string> labels;
     int most_nodes = 0;
     for (const Trial& trial : plan_campaign(node, scope)) {
@@ -77,13 +77,11 @@ BOOST_AUTO_TEST_CASE(an_interrupted_campaign_goes_on_and_without_a_meter_fits_ti
 BOOST_AUTO_TEST_CASE(two_nodes_with_meters_give_the_network_and_power) {
   const RunningRapl first(*this, "sys-2", 100);
   const RunningRapl second(*this, "sys-3", 100);
-  for (const auto& [file, text] : {std::pair("constraint_1_name", "long_term"),
-                                   {"constraint_1_power_limit_uw", "165000000"},
-                                   {"constraint_0_name", "short_term"},
-                                   {"enabled", "1"}}) {
-    write(fmt::format("sys-2/class/powercap/intel-rapl:0/{}", file), text);
-  }
+  add_power_limit(*this, "sys-2", "intel-rapl:0");
+  const std::string written = "stat -c %y sys-2/class/powercap/*/constraint*";
+  const std::string before = run(written).out;
   const Output output = run(fmt::format("{} --allow-busy --launcher '{}'", calibrate, two_node_launcher(*this)));
+  BOOST_TEST(run(written).out == before);
   BOOST_TEST_REQUIRE(output.status == 0, output.err);
   check_contains(output.err, "Energy meter: powercap");
   const auto has = [&](Activity activity) {
@@ -91,9 +89,36 @@ BOOST_AUTO_TEST_CASE(two_nodes_with_meters_give_the_network_and_power) {
                                [&](const MeasuredRun& each) { return each.activity == activity && each.nodes == 2; });
   };
   BOOST_TEST((has(Activity::idle) && has(Activity::ping_pong) && has(Activity::kernel)));
-  BOOST_TEST(fitted().socket.tdp.value == 165.0);
+  BOOST_TEST(fitted().socket.tdp.value == 150.0);
   BOOST_TEST((fitted().power.dram_idle * fitted().node.sockets).value == 10.0, boost::test_tools::tolerance(0.15));
   check_contains(output.out, "network.latency");
+}
+
+BOOST_AUTO_TEST_CASE(caps_and_clocks_are_measured_where_permitted_and_restored_after_ctrl_c) {
+  const RunningRapl rapl(*this, "sys", 60);
+  add_power_limit(*this, "sys", "intel-rapl:0");
+  add_policy(*this, "sys", 0);
+  const std::string settings = "grep -R '' sys --exclude='energy_uj*' | sort";
+  const std::string before = run(settings).out;
+  const std::string command =
+      "JOULECAST_SYSFS=$PWD/sys " + calibrate + "--allow-busy --power-caps 100W,170W --frequencies auto";
+  const Output stopped = run("set -m; " + command + R"( &
+    for _ in $(seq 6000); do grep -qs at-1GHz node.runs.csv && [ -e sys/joulecast-settings ] && break; sleep 0.01; done
+    kill -INT -- -$!; wait $!; status=$?; sleep 1; exit $status)");
+  BOOST_TEST(stopped.status == 130);
+  BOOST_TEST(run(settings).out == before);
+
+  const Output output = run(command);
+  BOOST_TEST_REQUIRE(output.status == 0, output.err);
+  check_contains(output.err, "Nothing is measured at 170W: socket 0 is limited to 150 W");
+  std::set<Throttle> seen;
+  for (const MeasuredRun& each : runs()) {
+    if (each.configuration.problem.kernel == "pdgemm") seen.insert(each.configuration.throttle);
+  }
+  BOOST_TEST(
+      (seen == std::set<Throttle>{{}, {Watts(100), {}}, {{}, Hertz(1e9)}, {{}, Hertz(1.6e9)}, {{}, Hertz(2.2e9)}}));
+  BOOST_TEST(run(settings).out == before);
+  check_contains(run(calibrate + "--force --power-caps 100").err, R"(--power-caps: "100" has no unit)");
 }
 
 BOOST_AUTO_TEST_CASE(slurms_accounting_stands_in_for_a_meter) {

@@ -102,6 +102,47 @@ BOOST_AUTO_TEST_CASE(known_parameters_are_recovered_from_noisy_runs_of_which_som
   BOOST_TEST(fitted.calibrated.value_or(Calibration()).ranks.most == 16);
 }
 
+BOOST_AUTO_TEST_CASE(the_response_to_caps_and_clocks_is_recovered) {
+  write("truth.yaml",
+        "base: paper.yaml\nclock: {power_exponent: 1.3, bandwidth_exponent: 0.25}\ndense: {turbo: 2.6 GHz}\n");
+  platform = read_platform(path("truth.yaml"));
+  std::string runs = "kernel,n,ranks,placement,power_cap_w,frequency_ghz,time_s,package_j,dram_j\n";
+  for (const char* settings : {"placement: [4+0, 2+2, 1+0]\nfrequency: [auto, 1 GHz, 1.5 GHz, 2 GHz]",
+                               "placement: 4+0\npower_cap: [48 W, 55 W, 62 W, 80 W]"}) {
+    for (const Json& row : simulate(
+             fmt::format("platform: truth.yaml\nkernel: [ime, pdgemm]\nn: [3000, 4000]\nranks: 4\n{}\n", settings))) {
+      const auto cell = [&](const char* column) { return row[column].is_null() ? "" : row[column].dump(); };
+      const double pace = noise(0.005);
+      runs += fmt::format("{},{},4,{},{},{},{},{},{}\n", cell("kernel"), cell("n"), cell("placement"),
+                          cell("power_cap_w"), cell("frequency_ghz"), number(row, "time_s") * pace,
+                          number(row, "package_j") * pace * noise(0.003), number(row, "dram_j") * pace * noise(0.003));
+    }
+  }
+  fit(runs);
+  for (const char* key :
+       {"clock.power_exponent", "clock.bandwidth_exponent", "dense.turbo", "dense.rate", "power.awake"})
+    check_recovered(key, 0.06);
+  BOOST_TEST(fitted.model_error.value_or(1) < 0.02);
+}
+
+BOOST_AUTO_TEST_CASE(a_programs_runs_between_its_two_ends_are_predicted_from_those) {
+  // On 4 cores of one socket it computes for 10 s with 5 W each, at the base clock. The other socket is empty.
+  std::string runs = "program,ranks,placement,frequency_ghz,power_cap_w,time_s,package_j\nlonely,4,4+0,,,5,500\n";
+  for (const double speed : {0.5, 0.6, 0.75, 1.0}) {
+    const double watts = 40 + speed * speed * (20 + 20 * speed);
+    runs += fmt::format("clocked,4,4+0,{0},none,{1},{2}\ncapped,4,4+0,auto,{3},{1},{2}\n", 2 * speed, 10 / speed,
+                        (watts + 30) * 10 / speed, speed < 1 ? watts : 100);
+  }
+  write("runs.csv", runs);
+  const Output output = run("joulecast validate paper.yaml runs.csv --format json");
+  check_contains(output.err,
+                 "5 of 9 runs left out (1 of a program with under 3 caps or clocks, 4 that show a program's work)");
+  const Json compared = output.json()["runs"];
+  BOOST_TEST(compared.size() == 4);
+  for (const Json& each : compared)
+    BOOST_TEST(std::abs(number(each, "time_error")) + std::abs(number(each, "power_error")) < 0.015, each);
+}
+
 BOOST_AUTO_TEST_CASE(intervals_hold_the_truth_about_19_times_in_20) {
   int covered = 0;
   for (int trial = 0; trial < 20; ++trial) {
@@ -140,7 +181,7 @@ BOOST_AUTO_TEST_CASE(set_clocks_lift_an_assumed_turbo_limit_and_capped_runs_and_
   // 10 Gflop/s at the base clock of 2 GHz.
   check_contains(fit("kernel,n,ranks,placement,time_s,frequency_ghz,power_cap_w,nb\npdgemm,1000,1,1+0,0.2,2,,\n"
                      "pdgemm,1000,1,1+0,0.125,3.2,,\npdgemm,1000,1,1+0,0.1,4,,\npdgemm,1000,1,1+0,0.3,,75,\n"),
-                 "1 under a cap that may bind");
+                 "1 under a cap, at a clock that cannot be told");
   BOOST_TEST(fitted.dense.rate.value == 10e9, tolerance(0.01));
   check_contains(run("joulecast validate fitted.yaml runs.csv").err, "these columns are not read: \"nb\"");
 }

@@ -9,8 +9,6 @@ namespace {
 
 using boost::test_tools::tolerance;
 
-double number(const Json& row, const char* column) { return row.at(column).get<double>(); }
-
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(laws_test, PaperPlatform)
@@ -125,19 +123,14 @@ BOOST_AUTO_TEST_CASE(parts_sum_to_the_total) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_cap_holds_and_a_tighter_one_is_slower) {
-  const std::string scenario =
-      "kernel: [ime, pdgesv, pdgemm]\nn: 3000\nranks: 16\nplacement: 8+8\npower_cap: [none, 64 W, 58 W, 52 W]\n";
-  for (const char* fidelity : {"sampled", "full"}) {
-    double looser_time = 0;
-    for (const Json& row : simulate(scenario, fidelity)) {
-      if (!row["power_cap_w"].is_null()) {
-        BOOST_TEST(number(row, "package_j") / number(row, "time_s") <= 2 * number(row, "power_cap_w") * 1.001);
-        BOOST_TEST(number(row, "time_s") > looser_time);
-      }
-      looser_time = number(row, "time_s");
-    }
-  }
+BOOST_AUTO_TEST_CASE(waiting_is_what_ranks_draw_while_they_do_not_work) {
+  // One block holds the whole product, so three of the socket's four ranks only wait. Awake, it draws 30 W over idle.
+  const Json row = simulate("platform: paper.yaml\nkernel: pdgemm\nn: 1000\nblock: 1000\nranks: 4\n", "full")[0];
+  BOOST_TEST(number(row, "waiting_share") == 0.75, tolerance(1e-3));
+  BOOST_TEST(number(row, "waiting_j") == 0.75 * 30 * number(row, "time_s"), tolerance(1e-3));
+  const std::string scenario = "kernel: ime\nn: 6000\nranks: 16\n";
+  BOOST_TEST(number(simulate(scenario)[0], "waiting_share") == number(simulate(scenario, "full")[0], "waiting_share"),
+             tolerance(0.03));
 }
 
 BOOST_AUTO_TEST_CASE(results_do_not_depend_on_the_run_the_workers_or_the_other_rows) {

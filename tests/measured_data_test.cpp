@@ -1,11 +1,13 @@
 // The bundled platforms and the readers, on other people's measurements. Skipped where those are absent.
+#include <fmt/core.h>
+
 #include <boost/test/unit_test.hpp>
 #include <iostream>
 
 #include "calib/fit/measurement_files.hpp"
 #include "sim/io/platform_file.hpp"
 #include "sim/model/parameters.hpp"
-#include "tests/support/programs.hpp"
+#include "tests/support/cap_response.hpp"
 
 namespace joulecast::testing {
 namespace {
@@ -16,19 +18,40 @@ boost::test_tools::assertion_result has_data(boost::unit_test::test_unit_id /*un
   return false;
 }
 
+void check_refitted(const Sandbox& sandbox, const std::string& name, const std::string& runs) {
+  const Output output =
+      sandbox.run(fmt::format("joulecast calibrate --from '{}' --base '{}/platforms/specs/{}.yaml' -o again.yaml", runs,
+                              JOULECAST_SOURCE, name));
+  BOOST_TEST_REQUIRE(output.status == 0, output.err);
+  const Platform again = read_platform(sandbox.path("again.yaml"));
+  const Platform bundled = read_platform(find_platform(name));
+  for (const Parameter& parameter : parameters()) {
+    BOOST_TEST_INFO(parameter.key);
+    BOOST_TEST(parameter.get(again) == parameter.get(bundled), boost::test_tools::tolerance(0.05));
+  }
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(measured_data_test, Sandbox, *boost::unit_test::precondition(has_data))
 
 BOOST_AUTO_TEST_CASE(cresco6_is_what_the_fit_writes) {
-  const Output output = run("joulecast calibrate --from '" JOULECAST_DATA "/cresco6/fit.csv' --base '" JOULECAST_SOURCE
-                            "/platforms/specs/cresco6.yaml' -o again.yaml");
-  BOOST_TEST_REQUIRE(output.status == 0, output.err);
-  const Platform again = read_platform(path("again.yaml"));
-  const Platform bundled = read_platform(find_platform("cresco6"));
-  for (const Parameter& parameter : parameters()) {
-    BOOST_TEST_INFO(parameter.key);
-    BOOST_TEST(parameter.get(again) == parameter.get(bundled), boost::test_tools::tolerance(0.05));
+  check_refitted(*this, "cresco6", JOULECAST_DATA "/cresco6/fit.csv");
+}
+
+BOOST_AUTO_TEST_CASE(taurus_is_what_the_fit_writes) {
+  write("runs.csv", run("'" JOULECAST_SOURCE "/scripts/cap-runs' '" JOULECAST_DATA "'/dvfs/taurus-*.csv").out);
+  check_refitted(*this, "taurus", "runs.csv");
+}
+
+BOOST_AUTO_TEST_CASE(caps_and_clocks_that_were_not_fitted_are_predicted) {
+  const std::vector<CapResponse> all = check_cap_response(*this);
+  BOOST_TEST(all.size() == 8);
+  for (const CapResponse& each : all) {
+    // This sweep misses the 4 %, as docs/validation.md says: its own repeats are further apart.
+    const double limit = each.program == "hpl-inputs" ? median(each.repeats) : 0.04;
+    BOOST_TEST(median(each.time) <= limit, each.data << " " << each.program);
+    if (!each.power.empty()) BOOST_TEST(median(each.power) <= 0.03, each.data << " " << each.program);
   }
 }
 

@@ -1,5 +1,6 @@
 // The equations, against arithmetic on the paper platform.
 #include <boost/test/unit_test.hpp>
+#include <numeric>
 #include <random>
 
 #include "sim/model/caches.hpp"
@@ -100,6 +101,19 @@ BOOST_AUTO_TEST_CASE(peak_power_is_the_highest_mean_over_a_window) {
   BOOST_TEST(ledger.bill(Seconds(10)).peak_power.value == 110 + 50.0);
 }
 
+BOOST_AUTO_TEST_CASE(power_over_time_shows_when_the_work_was_done_however_short_the_run) {
+  const Layout layout(4, {4, 0});
+  for (const double length : {1e-4, 1.0, 3e4}) {
+    Ledger ledger(platform, layout, {}, WorkClass::dense);
+    ledger.book(0, {{}, Joules(20 * length), {}}, ledger.point(0), Seconds(0), Seconds(length / 2));
+    const Bill bill = ledger.bill(Seconds(length));
+    BOOST_TEST(bill.power.front().value == 110 + 40.0);
+    BOOST_TEST(bill.power.back().value == 110.0);
+    BOOST_TEST(std::reduce(bill.power.begin(), bill.power.end()).value / static_cast<double>(bill.power.size()) ==
+               130.0);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_cap_gives_the_highest_clock_that_it_allows, *boost::unit_test::tolerance(2e-3)) {
   // At three quarters of the base clock: 40 + 0.5625 x (20 + 40 x 0.75) W.
   const Layout layout(4, {4, 0});
@@ -123,7 +137,7 @@ BOOST_AUTO_TEST_CASE(mean_power_stays_within_any_cap) {
     const Seconds duration(between(0.05, 5));
     Ledger ledger(platform, layout, {cap, {}}, WorkClass::dense);
     run_dense(ledger, duration, between(0.1, 1));
-    BOOST_TEST((ledger.bill(duration).sockets[0].package / duration).value <= cap.value * 1.0001);
+    BOOST_TEST((ledger.bill(duration).sockets[0].package / duration).value <= cap.value);
   }
 }
 

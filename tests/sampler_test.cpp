@@ -42,6 +42,12 @@ class EvenKernel : public Kernel {
 struct Fixture : PaperPlatform {
   /// `delay` gives a step's delay from how far into the run it is.
   Prediction predict(const std::function<double(double)>& delay) {
+    return predict_all({{}}, [&](double position, double /*work*/) { return delay(position); }).at(0);
+  }
+
+  /// Here it is also told how long the step works.
+  std::vector<Prediction> predict_all(const std::vector<Throttle>& throttles,
+                                      const std::function<double(double, double)>& delay) {
     const Layout layout(1, {1, 0});
     Caches caches(platform, layout);
     windows = 0;
@@ -49,12 +55,13 @@ struct Fixture : PaperPlatform {
       ++windows;
       std::vector<Seconds> ends;
       Seconds now;
+      const double work = busy / window.points.front().speed;
       for (long step = window.first; step < window.first + window.steps; ++step) {
-        ends.push_back(now += Seconds(busy + delay((static_cast<double>(step) + 0.5) / step_count)));
+        ends.push_back(now += Seconds(work + delay((static_cast<double>(step) + 0.5) / step_count, work)));
       }
       return ends;
     };
-    return sample(EvenKernel(), platform, layout, {}, caches, simulate_window).value_or(Prediction());
+    return sample(EvenKernel(), platform, layout, throttles, caches, simulate_window);
   }
 
   int windows = 0;
@@ -86,6 +93,27 @@ BOOST_AUTO_TEST_CASE(the_error_estimate_covers_noise_without_being_idle) {
     BOOST_TEST(prediction.sampling_error < 0.04);
   }
   BOOST_TEST(covered >= 180);
+}
+
+BOOST_AUTO_TEST_CASE(many_clocks_cost_a_few_repeats_of_the_plain_runs_windows) {
+  const auto delay = [](double /*position*/, double work) { return 2e-4 + work / 2; };
+  std::ignore = predict_all({{}}, delay);
+  const int plain_windows = windows;
+  std::vector<Throttle> clocks;
+  for (int megahertz = 1000; megahertz <= 2000; megahertz += 20) clocks.push_back({{}, Hertz(1e6 * megahertz)});
+  const std::vector<Prediction> predictions = predict_all(clocks, delay);
+  BOOST_TEST(windows == 3 * plain_windows);
+  for (std::size_t i = 0; i < clocks.size(); ++i) {
+    BOOST_TEST(predictions[i].bill.time.value == 20 + 150 * (Hertz(2e9) / clocks[i].frequency.value_or(Hertz())),
+               boost::test_tools::tolerance(1e-6));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(windows_that_are_lucky_at_a_lower_clock_make_no_run_faster) {
+  const auto delay = [](double /*position*/, double work) { return work > 1.1 * busy ? 0.09 : 0.1; };
+  const auto predictions = predict_all({{}, {{}, Hertz(1.8e9)}, {{}, Hertz(1e9)}}, delay);
+  BOOST_TEST(std::ranges::is_sorted(predictions, {},
+                                    [](const Prediction& each) { return std::round(1e3 * each.bill.time.value); }));
 }
 
 BOOST_AUTO_TEST_CASE(ranks_that_finish_early_leave_their_bandwidth_to_the_others) {

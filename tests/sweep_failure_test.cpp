@@ -33,8 +33,9 @@ struct Fixture : Sandbox {
     const std::string results = read("results/study/results.csv");
     BOOST_TEST(std::ranges::count(results, '\n') == 1 + rows);
     check_contains(results, "\npdgesv,double,100,2,12x12,144,3,24+24,,,ok,");
-    BOOST_TEST(run("ls -A tmp results/study | grep -vE '^$|:$|^(results|nodes|sockets).csv$|^failures.log$'").out ==
-               "");
+    BOOST_TEST(run("ls -A tmp results/study | grep -vE "
+                   "'^$|:$|^(results|nodes|sockets).csv$|^(failures.log|report.html|recommendation.txt)$'")
+                   .out == "");
   }
 };
 
@@ -67,9 +68,15 @@ BOOST_AUTO_TEST_CASE(a_crashed_worker_costs_its_own_row_only_and_simgrid_is_not_
   check_contains(output.out, "\npdgesv,double,200,2,12x12,144,3,24+24,,,ok,");
   BOOST_TEST(output.err ==
              "1 of 3 runs failed; their rows say why, and results/study/failures.log has the details\n"
-             "Wrote results.csv, nodes.csv and sockets.csv to results/study\n");
+             "Wrote results/study/report.html, and the tables beside it\n");
   check_contains(read("results/study/failures.log"), "Segmentation fault");
   check_nothing_lost_or_left(3);
+}
+
+BOOST_AUTO_TEST_CASE(an_interrupted_sweep_recommends_nothing_and_leaves_no_earlier_report) {
+  BOOST_TEST(simulate("kernel: ime\nn: 10\nranks: 1\n")[0]["recommended"] == 1);
+  BOOST_TEST(disturb("kill -INT -- -$main").out.ends_with(",,,\n"));
+  BOOST_TEST(run("ls results/study").out == "nodes.csv\nresults.csv\nsockets.csv\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_mistake_in_the_scenario_leaves_earlier_results_alone) {

@@ -22,7 +22,6 @@ namespace {
 constexpr int patience = 5;
 /// Loading and checking a matrix, and warming a probe up, add about a third to what is measured.
 constexpr double untimed_factor = 1.35;
-constexpr Seconds survey_time(0.5);
 
 Seconds clock_now() {
   return Seconds(std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count());
@@ -31,8 +30,7 @@ Seconds clock_now() {
 [[noreturn]] void give_up_on_busy(const std::string& node, double load) {
   throw std::runtime_error(
       fmt::format("{} is busy: other programs keep {:.1f} cores at work, which spoils times and energies. Run the same "
-                  "command when "
-                  "it is quiet, or add --allow-busy",
+                  "command when it is quiet, or add --allow-busy",
                   node, load));
 }
 
@@ -56,7 +54,8 @@ class Campaign {
     survey();
     choose_meter();
     resume();
-    plan_ = plan_campaign(node_, {options_.nodes, options_.quick, !node_.meter.empty() || slurm_plugin_});
+    plan_ = plan_campaign(
+        node_, {options_.nodes, options_.quick, !node_.meter.empty() || slurm_plugin_, permitted_throttles()});
     share_budget();
     for (int round = 1; round <= rounds_; ++round) {
       for (const Trial& trial : plan_) {
@@ -71,7 +70,9 @@ class Campaign {
   }
 
  private:
-  static bool is_due(const Trial& trial, int round) { return round == 1 || trial.rung != 1; }
+  static bool is_due(const Trial& trial, int round) {
+    return round == 1 || (trial.rung != 1 && !trial.throttle.is_set());
+  }
   static std::string name_of(const Trial& trial, int round) { return fmt::format("{}-try-{}", trial.label(), round); }
 
   [[nodiscard]] Seconds expected(const Trial& trial) const {
@@ -103,7 +104,7 @@ class Campaign {
       for (const std::string& line : lines_of(launch(options_.nodes, 1, {"joulecast-probe", "node"}))) {
         if (const auto node = survey_from_json(line)) nodes.push_back(*node);
       }
-      launch_ = std::max(clock_now() - before - survey_time, Seconds(0.1));
+      launch_ = std::max(clock_now() - before - NodeSurvey::duration, Seconds(0.1));
       adopt(nodes);
       const NodeSurvey& busiest = *std::ranges::max_element(nodes, {}, &NodeSurvey::other_load);
       if (busiest.other_load <= MeasuredRun::tolerable_load || options_.allow_busy) return;
@@ -119,6 +120,11 @@ class Campaign {
     }
     node_ = nodes.front();
     for (const NodeSurvey& other : nodes) {
+      if (other.is_throttled) {
+        throw std::runtime_error(fmt::format(
+            R"({} is under a cap or clock of "joulecast throttle"; if that was killed, run "joulecast restore" there)",
+            printable(other.host)));
+      }
       if (other.processor != node_.processor || other.values.at("socket.cores") != node_.values.at("socket.cores") ||
           other.usable.size() != node_.usable.size()) {
         throw std::runtime_error(
@@ -146,6 +152,37 @@ class Campaign {
     options_.tell(fmt::format("Checking the meters: {}\n{}", node_.why_no_meter,
                               slurm_plugin_ ? fmt::format("Slurm's energy accounting ({}) stands in.", *slurm_plugin_)
                                             : "Only time will be measured."));
+  }
+
+  /// Tries each on all nodes, so that one that they refuse costs no measurement.
+  std::vector<Throttle> permitted_throttles() {
+    const ThrottleWishes& wishes = options_.wishes;
+    std::vector<Throttle> all = plan_throttles(wishes, node_);
+    const auto has = [&](auto part) {
+      return std::ranges::any_of(all, [&](const Throttle& each) { return (each.*part).has_value(); });
+    };
+    if (wishes.choose_caps && !has(&Throttle::power_cap))
+      options_.tell("No caps are measured: the nodes report no power limit.");
+    if (wishes.choose_clocks && !has(&Throttle::frequency))
+      options_.tell("No clocks are measured: the nodes report none.");
+    std::erase_if(all, [&](const Throttle& throttle) {
+      const std::string refusal = refusal_of(throttle);
+      if (!refusal.empty()) options_.tell(fmt::format("Nothing is measured at {}: {}", label_of(throttle), refusal));
+      return !refusal.empty();
+    });
+    return all;
+  }
+
+  std::string refusal_of(const Throttle& throttle) {
+    if (throttle.power_cap && node_.meter.empty() && !slurm_plugin_) return "a cap tells nothing without a meter";
+    try {
+      launch(options_.nodes, 1, throttled(throttle, {"joulecast-probe", "--help"}));
+      return "";
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      return last_complaint(error.what()).value_or(error.what());
+    }
   }
 
   void resume() {
@@ -192,6 +229,7 @@ class Campaign {
     if (const MeasuredRun* first_try = find(trial, 1)) return {first_try->configuration.problem.n};
     Trial lower = trial;
     --lower.rung;
+    lower.throttle = {};
     const MeasuredRun* below = trial.rung > 1 ? find(lower, 1) : nullptr;
     if (below == nullptr) return trial.sizes;
     return {next_order(*below, top_rung_ * trial.share, Bytes(node_.values.at("node.memory")))};
@@ -213,7 +251,8 @@ class Campaign {
   void measure(const Trial& trial, int round) {
     std::vector<MeasuredRun> fresh;
     for (int tries = 1;; ++tries) {
-      fresh = printed_runs(launch(trial.ranks, ranks_per_node(trial.placement), program_for(trial)));
+      fresh = printed_runs(
+          launch(trial.ranks, ranks_per_node(trial.placement), throttled(trial.throttle, program_for(trial))));
       if (options_.allow_busy || std::ranges::none_of(fresh, &MeasuredRun::disturbed)) break;
       if (tries == patience)
         give_up_on_busy("a node", std::ranges::max(fresh, {}, &MeasuredRun::other_load).other_load);

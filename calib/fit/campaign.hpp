@@ -9,6 +9,7 @@
 
 #include "calib/fit/campaign_plan.hpp"
 #include "calib/fit/launcher.hpp"
+#include "calib/fit/throttle_plan.hpp"
 #include "sim/model/platform.hpp"
 #include "sim/sweep/sweep.hpp"
 
@@ -20,6 +21,7 @@ struct CampaignOptions {
   Seconds budget;
   bool quick;
   bool allow_busy;
+  ThrottleWishes wishes;
   std::filesystem::path runs_file;
   std::function<void(const std::string&)> tell;
   std::function<void(const Progress&)> show;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "calib/fit/throttle_plan.hpp"
 #include "sim/io/runs_file.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
@@ -42,10 +43,11 @@ class Planner {
     for (const char* kernel : {"ime", "pdgesv"}) {
       add_kernel(kernel, Precision::single_precision, ranks_per_node(all.back()), all.back());
     }
-    if (scope_.nodes == 1) return trials_;
+    // On one node, these are the trials of all cores again.
     for (const char* kernel : {"ime", "pdgesv", "pdgemm"}) {
       add_kernel(kernel, Precision::double_precision, scope_.nodes * ranks_per_node(node_.usable), node_.usable);
     }
+    for (const Throttle& throttle : scope_.throttles) add_throttled(throttle);
     return trials_;
   }
 
@@ -116,6 +118,25 @@ class Planner {
       add({kernel, precision, ranks, placement, {first}, rung++, share});
   }
 
+  /// On all cores of one node: work that is bound by flops, by memory, by both, and none.
+  void add_throttled(const Throttle& throttle) {
+    const int ranks = ranks_per_node(node_.usable);
+    for (Trial trial : std::vector(trials_)) {
+      const bool is_wanted =
+          trial.is_kernel() ? trial.rung == 3 && trial.what != "ime" : trial.what != to_text(Activity::ping_pong);
+      if (!is_wanted || trial.ranks != ranks || trial.placement != node_.usable ||
+          trial.what == to_text(Activity::idle) || trial.precision != Precision::double_precision ||
+          trial.throttle.is_set()) {
+        continue;
+      }
+      trial.throttle = throttle;
+      trial.share = trial.what == to_text(Activity::polling) ? 1 : 3;
+      if (trial.is_kernel()) trial.rung = 4;
+      if (trial.sizes.size() > 2) trial.sizes = {trial.sizes.front(), trial.sizes.back()};
+      add(trial);
+    }
+  }
+
   const NodeSurvey& node_;
   CampaignScope scope_;
   long best_socket_;
@@ -126,8 +147,9 @@ class Planner {
 }  // namespace
 
 std::string Trial::label() const {
-  return fmt::format("{}-{}-{}-as-{}{}", what, to_text(precision), ranks, to_text(placement),
-                     is_kernel() ? fmt::format("-rung-{}", rung) : "");
+  return fmt::format("{}-{}-{}-as-{}{}{}", what, to_text(precision), ranks, to_text(placement),
+                     is_kernel() ? fmt::format("-rung-{}", rung) : "",
+                     throttle.is_set() ? "-at-" + label_of(throttle) : "");
 }
 
 std::vector<Trial> plan_campaign(const NodeSurvey& node, const CampaignScope& scope) {

@@ -17,8 +17,10 @@ struct Trial {
   Placement placement;
   std::vector<int> sizes{};  // for a kernel, the order at its first rung
   // A kernel climbs three rungs. The first is small; each later one is sized from the one before, to take its share.
+  // Under a cap or a set clock it takes a fourth, long enough for a cap to settle.
   int rung = 0;
   double share = 0;  // of the time of a kernel's top rung
+  Throttle throttle{};
 
   [[nodiscard]] bool is_kernel() const { return rung > 0; }
   /// The same when a campaign resumes, and different for each trial of a plan.
@@ -29,6 +31,7 @@ struct CampaignScope {
   int nodes = 1;
   bool quick = false;
   bool has_meter = false;
+  std::vector<Throttle> throttles{};
 };
 
 /// One round, in the order of running.

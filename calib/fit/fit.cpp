@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "calib/fit/least_squares.hpp"
 #include "calib/fit/measurements.hpp"
+#include "calib/fit/programs.hpp"
+#include "calib/fit/starting_point.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/messages.hpp"
@@ -22,40 +25,10 @@ constexpr int most_rounds = 4;
 /// Rounds end when simulating moves the predicted times by less than this, in the root mean square.
 constexpr double settled_drift = 0.01;
 constexpr Seconds overhead_probe(5e-6);
+/// With fewer kernel runs, a fit can follow them too closely for its misses to tell its error.
+constexpr int runs_for_error = 20;
 
 double rounded(double value) { return std::stod(fmt::format("{:.4g}", value)); }
-
-bool is_assumed(const Platform& platform, const std::string& key) {
-  return platform.provenance.at(key).standing == Standing::assumed;
-}
-
-/// Lets the runs correct what the base only assumes about the size and the clocks of the machine.
-Platform widened(Platform platform, const std::vector<MeasuredRun>& runs) {
-  const auto adopt = [&](const std::string& key, double value) {
-    if (!is_assumed(platform, key) || parameter_named(key).get(platform) == value) return;
-    parameter_named(key).set(platform, value);
-    platform.provenance[key].source = "the most that a run used";
-  };
-  const auto at_least = [&](const std::string& key, double value) {
-    if (value > parameter_named(key).get(platform)) adopt(key, std::min(value, parameter_named(key).max));
-  };
-  std::size_t sockets = 0;
-  for (const MeasuredRun& run : runs) {
-    const Placement& placement = run.configuration.placement;
-    if (placement.empty() || run.activity == Activity::ping_pong) continue;
-    at_least("socket.cores", std::ranges::max(placement));
-    if (const auto clock = run.configuration.throttle.frequency) {
-      at_least("clock.max", clock->value);
-      for (const char* key : {"dense.turbo", "streaming.turbo"})
-        at_least(key, std::min(*clock, platform.clock.max).value);
-    }
-    if (run.activity == Activity::counted) continue;
-    at_least("nodes", run.nodes);
-    sockets = std::max(sockets, placement.size());
-  }
-  if (sockets > 0) adopt("node.sockets", static_cast<double>(sockets));
-  return platform;
-}
 
 std::optional<Calibration> range_of(std::span<const RunModel> models) {
   std::optional<Calibration> range;
@@ -70,10 +43,30 @@ std::optional<Calibration> range_of(std::span<const RunModel> models) {
   return range;
 }
 
+bool has_any_energy(const MeasuredRun& run) {
+  return std::ranges::any_of(energy_parts, [&](auto part) { return (run.energies.*part).has_value(); });
+}
+
+/// A standard deviation of the kernels' misses in time or energy, whichever is larger.
+void set_model_error(Fit& fit) {
+  std::vector<Comparison> kernels = fit.comparisons;
+  std::erase_if(kernels, [](const Comparison& each) { return each.run.activity != Activity::kernel; });
+  if (std::ssize(kernels) < runs_for_error) return;
+  double error = fit.has_energy ? 0.01 : Platform::assumed_model_error;
+  for (const ErrorSummary& summary : summarise(kernels)) error = std::max(error, 1.4826 * summary.median);
+  fit.platform.model_error = std::min(error, 1.0);
+}
+
+/// The values that it solves for are the fitted parameters, then the programs' unknowns.
 class Fitter {
  public:
-  Fitter(const Platform& base, std::vector<RunModel> models, const FitOptions& options)
-      : base_(base), trial_(base), models_(std::move(models)), measurements_(models_), options_(options) {
+  Fitter(const Platform& base, std::vector<RunModel> models, std::optional<Watts> least_cap, const FitOptions& options)
+      : base_(base),
+        trial_(base),
+        models_(std::move(models)),
+        measurements_(models_),
+        programs_(models_, base),
+        options_(options) {
     // A TDP that is a guess must not slow runs that were measured without a cap.
     if (is_assumed(base, "socket.tdp")) tdp_ = Watts(parameter_named("socket.tdp").max);
     for (const Parameter& parameter : parameters()) {
@@ -82,16 +75,21 @@ class Fitter {
       const double guess = parameter.get(base) > 0
                                ? parameter.get(base)
                                : parameter.max * (parameter.dimension == Dimension::ratio ? 0.05 : 1e-6);
-      unknowns_.push_back({guess, parameter.min, parameter.max});
-      values_.push_back(guess);
+      Unknown& unknown = unknowns_.emplace_back(Unknown{guess, parameter.min, parameter.max});
+      if (parameter.evidence == Evidence::set_clocks) {
+        // Wider than the clocks, for a bound is rounded off, and a turbo limit may lie on one.
+        unknown = {guess, base.clock.min.value / 2, base.clock.max.value * 2};
+      } else if (parameter.evidence == Evidence::throttles) {
+        unknown.slack = 0.5;  // physics keeps these exponents within a factor of 2 or so
+      } else if (least_cap && (parameter.key == "power.awake" || parameter.key == "power.idle")) {
+        unknown.max = std::max(guess, least_cap->value * 0.98);
+      }
     }
+    unknowns_.insert(unknowns_.end(), programs_.unknowns().begin(), programs_.unknowns().end());
+    for (const Unknown& unknown : unknowns_) values_.push_back(unknown.guess);
   }
 
-  [[nodiscard]] bool has_energy() const {
-    return std::ranges::any_of(models_, [](const RunModel& model) {
-      return std::ranges::any_of(energy_parts, [&](auto part) { return (model.run().energies.*part).has_value(); });
-    });
-  }
+  [[nodiscard]] bool has_energy() const { return std::ranges::any_of(models_, has_any_energy, &RunModel::run); }
 
   void solve() {
     add_profiles(models_);
@@ -107,6 +105,7 @@ class Fitter {
     fit.scatter = measurements_.median_misses(trial(values_));
     fit.platform = base_;
     const Platform best = trial(values_);
+    for (const RunModel& model : models_) fit.comparisons.push_back(compare(model, best));
     for (std::size_t i = 0; i < fitted_.size(); ++i) values_[i] = fitted_[i]->get(best);
     // Without the orderings, through which a value that the runs do not feel could push one that they do.
     const auto unordered = [this](std::span<const double> values) { return measurements_.residuals(with(values)); };
@@ -119,7 +118,9 @@ class Fitter {
       (doubts[i].settled ? fit.measured : fit.unsettled).push_back(key);
     }
     if (const auto range = range_of(models_)) fit.platform.calibrated = range;
+    programs_.apply(std::span(values_).subspan(fitted_.size()));
     if (is_assumed(base_, "socket.tdp")) raise_tdp(fit.platform);
+    set_model_error(fit);
     keep_order(fit.platform);
   }
 
@@ -138,6 +139,15 @@ class Fitter {
              run.ranks >= 3 * ranks_per_node(run.placement);
     };
     if (evidence == Evidence::full_nodes) return std::ranges::any_of(models_, fills_three_nodes);
+    std::set<Throttle> throttles;
+    for (const RunModel& model : models_) {
+      if (model.run().activity != Activity::ping_pong && model.run().activity != Activity::idle)
+        throttles.insert(model.run().configuration.throttle);
+    }
+    if (evidence == Evidence::throttles) return throttles.size() > 1;
+    const auto set_clocks =
+        std::ranges::count_if(throttles, [](const Throttle& each) { return each.frequency.has_value(); });
+    if (evidence == Evidence::set_clocks) return set_clocks > 0 && set_clocks < std::ssize(throttles);
     return evidence == Evidence::energy ? has_energy() : evidence != Evidence::none;
   }
 
@@ -150,7 +160,12 @@ class Fitter {
 
   Platform& with(std::span<const double> values) {
     trial_.socket.tdp = tdp_;
-    for (std::size_t i = 0; i < fitted_.size(); ++i) fitted_[i]->set(trial_, values[i]);
+    trial_.clock.max = base_.clock.max;
+    for (std::size_t i = 0; i < fitted_.size(); ++i) {
+      const bool is_turbo = fitted_[i]->evidence == Evidence::set_clocks && !is_assumed(base_, "clock.max");
+      fitted_[i]->set(trial_, is_turbo ? std::min(values[i], base_.clock.max.value) : values[i]);
+    }
+    programs_.apply(values.subspan(fitted_.size()));
     return trial_;
   }
 
@@ -172,7 +187,7 @@ class Fitter {
     for (int start = 0; start < starts; ++start) {
       options_.workers.show("searching", {static_cast<std::size_t>(start), starts, 1.0 * start / starts});
       std::vector<double> values = values_;
-      for (std::size_t i = 0; i < values.size() && start > 1; ++i) {
+      for (std::size_t i = 0; i < fitted_.size() && start > 1; ++i) {
         const double factor = std::pow(8, static_cast<double>(engine()) / 0x1p32 - 0.8);
         const Dimension dimension = fitted_[i]->dimension;
         const bool is_rate = dimension == Dimension::flop_rate || dimension == Dimension::bandwidth;
@@ -181,7 +196,8 @@ class Fitter {
       }
       Minimum found{values, 0};
       for (const double scatter : {0.3, 0.05}) {
-        measurements_.assume_scatter(start == 1 ? 0.05 : scatter);
+        if (start == 1 && scatter > 0.05) continue;
+        measurements_.assume_scatter(scatter);
         found = minimise(unknowns_, residuals(), found.values);
       }
       if (!best || found.cost < best->cost) best = found;
@@ -192,7 +208,7 @@ class Fitter {
 
   void refine() {
     for (int turn = 0; turn < 2; ++turn) {
-      measurements_.estimate_scatter(trial(values_), fitted_.size());
+      measurements_.estimate_scatter(trial(values_), values_.size());
       values_ = minimise(unknowns_, residuals(), values_).values;
     }
   }
@@ -223,7 +239,7 @@ class Fitter {
           Standing::measured, "fitted to " + options_.source, {{end(values_[i] / factor), end(values_[i] * factor)}}};
     }
     std::vector<std::string> partners;
-    for (std::size_t j = 0; j < doubts.size(); ++j) {
+    for (std::size_t j = 0; j < fitted_.size(); ++j) {
       if (j != i && !doubts[j].settled && std::abs(doubts[i].correlations[j]) > 0.3)
         partners.push_back(fitted_[j]->key);
     }
@@ -233,9 +249,12 @@ class Fitter {
   }
 
   void raise_tdp(Platform& platform) const {
+    Platform unbounded = platform;
+    unbounded.socket.tdp = tdp_;
     for (const RunModel& model : models_) {
-      const Watts drawn = model.busiest_package(platform);
-      if (drawn <= platform.socket.tdp || model.run().configuration.throttle.power_cap) continue;
+      const Watts drawn =
+          std::min(model.busiest_package(unbounded), model.run().configuration.throttle.power_cap.value_or(tdp_));
+      if (drawn <= platform.socket.tdp) continue;
       platform.socket.tdp = Watts(std::ceil(drawn.value));
       platform.provenance["socket.tdp"].source = "raised so that it slows none of the measured runs";
     }
@@ -246,6 +265,7 @@ class Fitter {
   Watts tdp_ = base_.socket.tdp;
   std::vector<RunModel> models_;
   Measurements measurements_;
+  Programs programs_;
   const FitOptions& options_;
   std::vector<const Parameter*> fitted_;
   std::vector<Unknown> unknowns_;
@@ -256,15 +276,20 @@ class Fitter {
 
 Fit fit_platform(const Platform& base, const std::vector<MeasuredRun>& runs, const FitOptions& options) {
   Fit fit;
-  const Platform start = widened(base, runs);
+  const Platform start = starting_point(base, runs);
   std::vector<RunModel> models;
   int kernels = 0;
-  for (const auto& repeats : usable_repeats(runs, options.allow_busy, fit.omissions)) {
-    // The clock under a cap follows from values that are not fitted, and their error would pass into those that are.
-    if (std::ranges::any_of(repeats, cap_may_bind)) {
-      fit.omissions["under a cap that may bind"] += static_cast<int>(repeats.size());
-      continue;
-    }
+  std::vector<Repeats> groups = usable_repeats(runs, options.allow_busy, fit.omissions);
+  std::erase_if(groups, [&](const Repeats& repeats) {
+    // Without power, the clock under a cap is a guess, whose error would pass into the rates.
+    const bool is_blind =
+        repeats.front().configuration.throttle.power_cap && std::ranges::none_of(repeats, has_any_energy);
+    if (!is_blind && std::ranges::none_of(repeats, is_counted_under_cap)) return false;
+    fit.omissions["under a cap, at a clock that cannot be told"] += static_cast<int>(repeats.size());
+    return true;
+  });
+  for (auto& series : take_series(groups, 2, fit.omissions)) std::ranges::move(series, std::back_inserter(groups));
+  for (const Repeats& repeats : groups) {
     const MeasuredRun& run = models.emplace_back(typical_run(repeats, fit.omissions), start).run();
     if (run.activity == Activity::kernel && ++kernels > most_configurations) {
       throw InputError(run.place, fmt::format("over the limit of {} kernel configurations in a fit; use fewer",
@@ -272,7 +297,7 @@ Fit fit_platform(const Platform& base, const std::vector<MeasuredRun>& runs, con
     }
   }
   fit.configurations = static_cast<int>(models.size());
-  Fitter fitter(start, std::move(models), options);
+  Fitter fitter(start, std::move(models), tightest_cap(runs), options);
   fit.has_energy = fitter.has_energy();
   if (fit.configurations > 0) fitter.solve();
   fitter.conclude(fit);

@@ -6,6 +6,7 @@
 
 #include "calib/fit/run_model.hpp"
 #include "calib/fit/run_selection.hpp"
+#include "calib/fit/validation.hpp"
 
 namespace joulecast {
 
@@ -23,6 +24,7 @@ struct Fit {
   std::vector<std::string> measured;                    // keys
   std::vector<std::string> unsettled;                   // keys that the runs feel and cannot fix; their sources say why
   std::vector<std::pair<std::string, double>> scatter;  // the median relative residual of each kind of measurement
+  std::vector<Comparison> comparisons;                  // with the very runs that were fitted
 };
 
 /// Values that the runs say nothing about stay as `base` has them. Throws InputError and Interrupted.

@@ -12,9 +12,9 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// The pull's standard deviation, in the logarithm.
+/// Narrow bounds leave less slack.
 double slack(const Unknown& unknown) {
-  return std::min(1.5, std::log(unknown.max / std::max(unknown.min, 1e-300)) / 4);
+  return std::min(unknown.slack, std::log(unknown.max / std::max(unknown.min, 1e-300)) / 4);
 }
 
 /// A clamp whose corners are rounded over about 1 %. The solver stalls at sharp ones.

@@ -14,6 +14,7 @@ struct Unknown {
   double guess;
   double min;
   double max;
+  double slack = 1.5;  // the standard deviation of the pull, in the logarithm
 };
 
 /// Each in standard deviations. Their number must not depend on the values.

@@ -4,12 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <sstream>
 
 #include "kernels/ime_update.hpp"
-#include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
-#include "sim/io/profile_json.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/governor.hpp"
 #include "sim/model/ledger.hpp"
@@ -60,48 +57,84 @@ std::map<Configuration, std::vector<RunModel*>> by_configuration(std::span<RunMo
 }  // namespace
 
 RunModel::RunModel(MeasuredRun run, const Platform& platform)
-    : run_(std::move(run)), ranks_(ranks_by_socket(run_, platform)) {
+    : run_(std::move(run)),
+      ranks_(ranks_by_socket(run_, platform)),
+      fullest_(std::ranges::max_element(ranks_) - ranks_.begin()) {
   const Configuration& asked = run_.configuration;
-  if (run_.activity == Activity::kernel || run_.activity == Activity::stream || run_.activity == Activity::polling) {
+  if (run_.activity != Activity::idle && run_.activity != Activity::ping_pong && run_.activity != Activity::counted) {
     if (const auto reason = infeasibility(roomy(platform), asked.ranks, asked.placement, asked.throttle)) {
       throw InputError(run_.place, fmt::format("the run does not fit {} ({}); choose a platform with such nodes",
                                                platform.name, *reason));
     }
   }
-  points_.assign(ranks_.size(), operating_point(platform, top_clock(platform, asked.throttle, WorkClass::streaming)));
   if (run_.activity == Activity::stream) profile_ = one_pass(asked.problem, ranks_);
 }
 
 bool RunModel::predicts_time() const {
-  return run_.activity == Activity::kernel || run_.activity == Activity::stream || run_.activity == Activity::ping_pong;
+  return run_.activity != Activity::idle && run_.activity != Activity::polling && run_.activity != Activity::counted;
+}
+
+Hertz RunModel::top(const Platform& platform) const {
+  return top_clock(platform, run_.configuration.throttle, profile_.main_class);
 }
 
 RunModel::Forecast RunModel::forecast(const Platform& platform) const {
+  const Forecast at_top = forecast_at(platform, top(platform));
+  const Watts allowed = power_limit(platform, run_.configuration.throttle) - anchor_.headroom;
+  // A counted run's time is not modelled, so nothing says what it would draw at another clock.
+  if (at_top.fullest_package <= allowed || run_.activity == Activity::counted) return at_top;
+  const auto draw = [&](Hertz clock) { return forecast_at(platform, clock).fullest_package; };
+  return forecast_at(platform, highest_clock(platform, top(platform), allowed, draw));
+}
+
+WorkProfile::Price RunModel::price(const Platform& platform, std::span<const OperatingPoint> points) const {
+  if (run_.activity != Activity::counted && run_.activity != Activity::program) return profile_.price(platform, points);
+  const OperatingPoint& point = points[fullest_];
+  const Configuration& asked = run_.configuration;
+  if (run_.activity == Activity::counted) {
+    const Load load =
+        load_of(platform, {WorkClass::streaming, asked.problem.precision, run_.flops, run_.dram_bytes, {}}, 1);
+    return {{}, package_energy(platform, load, point), load.dram_bytes};
+  }
+  const double sockets = 1.0 * asked.ranks / ranks_[fullest_];
+  const Load load{{},
+                  work_.arithmetic * work_.computing * asked.ranks,
+                  platform.memory.socket_bandwidth * work_.streaming * sockets};
+  return {work_.computing / point.speed + work_.streaming / point.bandwidth, package_energy(platform, load, point),
+          load.dram_bytes};
+}
+
+RunModel::Forecast RunModel::forecast_at(const Platform& platform, Hertz clock) const {
+  std::vector<OperatingPoint> points(ranks_.size(), operating_point(platform, clock));
+  for (std::size_t socket = 0; socket < anchor_.clocks.size(); ++socket) {
+    if (anchor_.clocks[socket] > 1)
+      points[socket] = operating_point(platform, std::min(top(platform), clock * anchor_.clocks[socket]));
+  }
   const int metered = run_.metered_sockets.value_or(static_cast<int>(ranks_.size()));
-  Forecast forecast{run_.time, {}, platform.power.dram_idle * metered, {}, {}};
+  Forecast forecast{run_.time, {}, platform.power.dram_idle * metered, {}, {}, {}};
   int empty = metered;
   for (std::size_t socket = 0; socket < ranks_.size(); ++socket) {
     if (ranks_[socket] == 0) continue;
-    forecast.package_floor += polling_power(platform, ranks_[socket], points_[socket]);
+    forecast.package_floor += polling_power(platform, ranks_[socket], points[socket]);
     --empty;
   }
   forecast.package_floor += platform.power.idle * empty;
 
-  const Problem& problem = run_.configuration.problem;
-  WorkProfile::Price price = profile_.price(platform, points_);
+  const Configuration& asked = run_.configuration;
+  const WorkProfile::Price work = price(platform, points);
   if (run_.activity == Activity::ping_pong) {
-    forecast.time = ping_pong_time(platform, run_.configuration.placement, Bytes(problem.n));
-  } else if (run_.activity == Activity::counted) {
-    const Load load = load_of(platform, {WorkClass::streaming, problem.precision, run_.flops, run_.dram_bytes, {}}, 1);
-    price = {{}, package_energy(platform, load, points_.front()), load.dram_bytes};
+    forecast.time = ping_pong_time(platform, asked.placement, Bytes(asked.problem.n));
   } else if (predicts_time()) {
     const Seconds delay = anchor_.delay + (platform.message_overhead - anchor_.overhead) * messages_in_line_;
-    forecast.time = std::max(price.busy + delay, price.busy / 2) * noise_stretch(platform, anchor_.exposed_nodes);
+    forecast.time = std::max(work.busy + delay, work.busy / 2) * noise_stretch(platform, anchor_.exposed_nodes);
   }
+  const Joules package = work.package + anchor_.package;
+  forecast.fullest_package = polling_power(platform, ranks_[fullest_], points[fullest_]) +
+                             package / forecast.time * (1.0 * ranks_[fullest_] / std::max(1, asked.ranks));
   // A stream's window is passes from end to end.
   const double times = run_.activity == Activity::stream ? run_.window / run_.time : 1;
-  forecast.package_work = price.package * times + anchor_.package;
-  forecast.dram_work = price.dram_bytes * platform.power.dram_per_byte * times + anchor_.dram;
+  forecast.package_work = package * times;
+  forecast.dram_work = work.dram_bytes * platform.power.dram_per_byte * times + anchor_.dram;
   return forecast;
 }
 
@@ -112,24 +145,38 @@ Energies RunModel::energies(const Platform& platform, const Forecast& forecast, 
 }
 
 Watts RunModel::busiest_package(const Platform& platform) const {
-  const int most = std::ranges::max(ranks_);
-  if (most == 0) return platform.power.idle;
-  const Watts work = forecast(platform).package_work / std::max(run_.window, run_.time);
-  return polling_power(platform, most, points_.front()) + work * (1.25 * most / run_.configuration.ranks);
+  const Watts mean = forecast(platform).fullest_package;
+  const Watts work = mean - polling_power(platform, ranks_[fullest_], operating_point(platform, top(platform)));
+  return mean + std::max(work / 4, mean * 0.01);
 }
 
 void RunModel::anchor(const Platform& platform, const Bill& simulated) {
   Joules package = simulated.package;
   Joules dram = simulated.dram;
-  for (std::size_t socket = 0; socket < simulated.sockets.size(); ++socket) {
-    if (ranks_[socket] > 0) points_[socket] = operating_point(platform, simulated.sockets[socket].mean_clock);
-    package -= polling_power(platform, ranks_[socket], points_[socket]) * simulated.time;
+  Hertz slowest = top(platform);
+  std::vector<OperatingPoint> points(simulated.sockets.size());
+  for (std::size_t socket = 0; socket < points.size(); ++socket) {
+    if (ranks_[socket] > 0) {
+      points[socket] = operating_point(platform, simulated.sockets[socket].mean_clock);
+      slowest = std::min(slowest, points[socket].clock);
+    }
+    package -= polling_power(platform, ranks_[socket], points[socket]) * simulated.time;
     dram -= platform.power.dram_idle * simulated.time;
   }
-  const WorkProfile::Price price = profile_.price(platform, points_);
-  anchor_ = {simulated.time / noise_stretch(platform, simulated.exposed_nodes) - price.busy, simulated.exposed_nodes,
-             platform.message_overhead, package - price.package,
-             dram - price.dram_bytes * platform.power.dram_per_byte};
+  const WorkProfile::Price work = profile_.price(platform, points);
+  anchor_ = {simulated.time / noise_stretch(platform, simulated.exposed_nodes) - work.busy,
+             simulated.exposed_nodes,
+             platform.message_overhead,
+             package - work.package,
+             dram - work.dram_bytes * platform.power.dram_per_byte,
+             {},
+             {}};
+  const bool binds = slowest < top(platform) * (1 - 1e-9);
+  for (std::size_t socket = 0; socket < points.size() && binds; ++socket)
+    anchor_.clocks.push_back(points[socket].clock / slowest);
+  const Watts left =
+      power_limit(platform, run_.configuration.throttle) - forecast_at(platform, slowest).fullest_package;
+  anchor_.headroom = binds ? left : std::min(left, Watts());
 }
 
 void RunModel::learn_overhead(const Platform& platform, const Bill& simulated) {
@@ -144,16 +191,11 @@ void add_profiles(std::span<RunModel> models) {
   std::vector<Configuration> configurations;
   configurations.reserve(groups.size());
   for (const auto& [configuration, group] : groups) configurations.push_back(configuration);
-  const ProcessPool::Exit exit =
-      run_to_end({program_folder() / "joulecast-worker", "profile"}, to_json(configurations));
-  if (exit.status != 0 || exit.signal != 0) throw std::runtime_error(cause_of_failure(exit));
-  std::istringstream lines(exit.output);
-  for (const auto& [configuration, group] : groups) {
-    std::string line;
-    std::getline(lines, line);
-    if (!line.starts_with('[')) throw InputError(group.front()->run().place, line);
-    const WorkProfile profile = profile_from_json(line);
-    for (RunModel* model : group) model->set_profile(profile);
+  const auto profiles = profiles_of(configurations);
+  for (auto found = profiles.begin(); const auto& [configuration, group] : groups) {
+    if (const auto* refusal = std::get_if<std::string>(&*found)) throw InputError(group.front()->run().place, *refusal);
+    for (RunModel* model : group) model->set_profile(std::get<WorkProfile>(*found));
+    ++found;
   }
 }
 
@@ -172,7 +214,7 @@ void simulate_runs(std::span<RunModel> models, const Platform& platform, Lesson 
     for (RunModel* model : group) (model->*lesson)(platform, result.prediction->bill);
   };
   const auto show = [&](const Progress& progress) { workers.show(stage, progress); };
-  if (const int signal = run_sweep(cases, Fidelity::sampled, workers.jobs, learn, show).interruption) {
+  if (const int signal = run_sweep(cases, Fidelity::sampled, workers.jobs, learn, show)) {
     throw Interrupted(signal);
   }
 }

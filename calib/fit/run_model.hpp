@@ -1,7 +1,8 @@
 // What a platform predicts for one measured run. The fit and validation both ask here.
 //
 // A kernel's run is its work profile plus an anchor: what a simulation on a nearby platform added to that. On the
-// anchor's own platform the prediction is the simulation's; elsewhere the profile gives the slope.
+// anchor's own platform the prediction is the simulation's; elsewhere the profile gives the slope. Under a cap, a run
+// has the steady clock at which its fullest socket draws that cap.
 #pragma once
 
 #include <functional>
@@ -14,6 +15,13 @@
 
 namespace joulecast {
 
+/// What a program does of which nothing is known but its runs. Its ranks compute and stream by turns.
+struct ProgramWork {
+  Seconds computing;  // at the base clock
+  Seconds streaming;  // at the sockets' full bandwidth
+  Watts arithmetic;   // what a rank draws beyond polling while it computes, at the base clock
+};
+
 class RunModel {
  public:
   struct Forecast {
@@ -22,6 +30,7 @@ class RunModel {
     Watts dram_floor;
     Joules package_work;
     Joules dram_work;
+    Watts fullest_package;  // the mean of the socket with most ranks
   };
 
   /// Throws InputError if the run does not fit the platform's nodes.
@@ -38,6 +47,7 @@ class RunModel {
   [[nodiscard]] Watts busiest_package(const Platform& platform) const;
 
   void set_profile(WorkProfile profile) { profile_ = std::move(profile); }
+  void set_work(const ProgramWork& work) { work_ = work; }
   void anchor(const Platform& platform, const Bill& simulated);
   /// From a second simulation, on the anchor's platform but for its overhead.
   void learn_overhead(const Platform& platform, const Bill& simulated);
@@ -49,20 +59,22 @@ class RunModel {
     Seconds overhead;
     Joules package;
     Joules dram;
+    std::vector<double> clocks;  // by socket, over that of the slowest
+    Watts headroom;              // by which the fullest socket stays under a cap that binds for part of the run
   };
+
+  [[nodiscard]] Hertz top(const Platform& platform) const;
+  /// With the slowest socket at `clock`.
+  [[nodiscard]] Forecast forecast_at(const Platform& platform, Hertz clock) const;
+  [[nodiscard]] WorkProfile::Price price(const Platform& platform, std::span<const OperatingPoint> points) const;
 
   MeasuredRun run_;
   std::vector<int> ranks_;  // by metered socket
-  std::vector<OperatingPoint> points_;
+  std::size_t fullest_;
   WorkProfile profile_;
+  ProgramWork work_;
   Anchor anchor_;
   double messages_in_line_ = 0;  // on the run's critical path
-};
-
-/// How many workers to use, and where to tell of their progress.
-struct Workers {
-  int jobs;
-  std::function<void(const std::string& stage, const Progress&)> show;
 };
 
 /// The next two deal with the models of kernels only. They throw InputError for a run that cannot be, and Interrupted.

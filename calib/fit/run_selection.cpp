@@ -78,9 +78,9 @@ std::vector<std::vector<MeasuredRun>> usable_repeats(const std::vector<MeasuredR
   return groups;
 }
 
-bool cap_may_bind(const MeasuredRun& run) {
+bool is_counted_under_cap(const MeasuredRun& run) {
   const Configuration& asked = run.configuration;
-  if (!asked.throttle.power_cap || run.activity == Activity::ping_pong) return false;
+  if (!asked.throttle.power_cap || run.activity != Activity::counted) return false;
   if (!run.energies.package) return true;
   // As if all of it were drawn by sockets as full as the fullest.
   const double sockets = std::max(1.0, 1.0 * asked.ranks / std::ranges::max(asked.placement));

@@ -20,8 +20,9 @@ std::string describe(const Omissions& omissions, std::size_t runs);
 std::vector<std::vector<MeasuredRun>> usable_repeats(const std::vector<MeasuredRun>& runs, bool allow_busy,
                                                      Omissions& omissions);
 
-/// False if there is no cap, or if the energies show that the sockets stayed well under it.
-bool cap_may_bind(const MeasuredRun& run);
+/// Whether a counted run has a cap, and its energies do not show that it stayed well under it. Its clock is then
+/// unknown.
+bool is_counted_under_cap(const MeasuredRun& run);
 
 /// The mean of the repeats that are at most a little slower than the middle one; the others met some disturbance.
 MeasuredRun typical_run(const std::vector<MeasuredRun>& repeats, Omissions& omissions);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "calib/fit/programs.hpp"
+
 namespace joulecast {
 namespace {
 
@@ -23,6 +25,15 @@ std::optional<Pair> energy_pair(const Energies& measured, const Energies& predic
   return std::nullopt;
 }
 
+double quantile(std::vector<double> values, double share) {
+  std::ranges::sort(values);
+  const double position = share * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<std::size_t>(position);
+  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], position - std::floor(position));
+}
+
+}  // namespace
+
 Comparison compare(const RunModel& model, const Platform& platform) {
   Comparison comparison{model.run(), {}, {}, {}, ""};
   const MeasuredRun& run = comparison.run;
@@ -39,31 +50,30 @@ Comparison compare(const RunModel& model, const Platform& platform) {
   return comparison;
 }
 
-double quantile(std::vector<double> values, double share) {
-  std::ranges::sort(values);
-  const double position = share * static_cast<double>(values.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], position - std::floor(position));
-}
-
-}  // namespace
-
 Validation validate_platform(const Platform& platform, const std::vector<MeasuredRun>& runs,
                              const ValidationOptions& options) {
   Validation validation;
   std::vector<RunModel> models;
-  for (const auto& repeats : usable_repeats(runs, options.allow_busy, validation.omissions)) {
-    for (const MeasuredRun& run : repeats) {
-      if (options.fastest && &run != &repeats.front()) {
-        ++validation.omissions["not the fastest repeat"];
-      } else if (run.activity != Activity::kernel && cap_may_bind(run)) {
-        ++validation.omissions["under a cap, which is modelled for kernels only"];
-      } else if (run.time < options.min_time) {
-        ++validation.omissions["shorter than asked for"];
-      } else {
-        models.emplace_back(run, platform);
-      }
+  std::vector<Repeats> groups = usable_repeats(runs, options.allow_busy, validation.omissions);
+  for (Repeats& repeats : groups) {
+    const auto leave_out = [&](const char* reason, const auto& applies) {
+      if (const auto count = std::erase_if(repeats, applies)) validation.omissions[reason] += static_cast<int>(count);
+    };
+    if (options.fastest && repeats.size() > 1) {
+      validation.omissions["not the fastest repeat"] += static_cast<int>(repeats.size()) - 1;
+      repeats.resize(1);
     }
+    leave_out("counted, and under a cap that may bind", is_counted_under_cap);
+    leave_out("shorter than asked for", [&](const MeasuredRun& run) { return run.time < options.min_time; });
+  }
+  std::erase_if(groups, std::mem_fn(&Repeats::empty));
+  for (const std::vector<Repeats>& series : take_series(groups, 3, validation.omissions)) {
+    validation.omissions["that show a program's work"] +=
+        static_cast<int>(series.front().size() + series.back().size());
+    std::ranges::move(between_ends(series, platform), std::back_inserter(models));
+  }
+  for (const Repeats& repeats : groups) {
+    for (const MeasuredRun& run : repeats) models.emplace_back(run, platform);
   }
   add_profiles(models);
   simulate_runs(models, platform, &RunModel::anchor, options.workers, "simulating");

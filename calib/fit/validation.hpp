@@ -33,6 +33,8 @@ struct Comparison {
   std::string covers;  // what power and energy cover: "package+dram", "package", "dram" or "wall"
 };
 
+Comparison compare(const RunModel& model, const Platform& platform);
+
 struct Validation {
   std::vector<Comparison> comparisons;
   Omissions omissions;

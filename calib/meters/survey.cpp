@@ -1,14 +1,15 @@
 #include "calib/meters/survey.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
 #include <filesystem>
 
+#include "calib/meters/node_settings.hpp"
 #include "calib/meters/other_load.hpp"
 #include "calib/meters/sysfs.hpp"
+#include "calib/meters/throttle_lease.hpp"
 #include "calib/meters/topology.hpp"
 
 namespace joulecast {
@@ -27,13 +28,10 @@ void add_power_limit(NodeSurvey& survey) {
   for (const auto& entry : fs::directory_iterator(sysfs() / "class/powercap", absent)) {
     const fs::path& zone = entry.path();
     if (!zone.filename().string().starts_with("intel-rapl:") || word_in(zone / "name") != "package-0") continue;
-    for (int constraint = 0; constraint < 3; ++constraint) {
-      const auto file = [&](const char* name) { return zone / fmt::format("constraint_{}_{}", constraint, name); };
-      if (word_in(file("name")) != "long_term") continue;
-      add_count(survey, "socket.tdp", file(read_count(zone / "enabled") == 1 ? "power_limit_uw" : "max_power_uw"),
-                1e-6);
-      add_count(survey, "socket.rapl_window", file("time_window_us"), 1e-6);
-    }
+    const std::string constraint = long_term_constraint(zone);
+    const auto file = [&](const char* name) { return zone / (constraint + name); };
+    add_count(survey, "socket.tdp", file(read_count(zone / "enabled") == 1 ? "power_limit_uw" : "max_power_uw"), 1e-6);
+    add_count(survey, "socket.rapl_window", file("time_window_us"), 1e-6);
   }
 }
 
@@ -63,7 +61,8 @@ NodeSurvey survey_node() {
   } catch (const MeterError& error) {
     survey.why_no_meter = error.what();
   }
-  survey.other_load = other_load_while_asleep(Seconds(0.5));
+  survey.other_load = other_load_while_asleep(NodeSurvey::duration);
+  survey.is_throttled = is_node_throttled();
   return survey;
 }
 

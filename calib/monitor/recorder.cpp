@@ -8,11 +8,13 @@
 #include <ctime>
 #include <utility>
 
+#include "calib/meters/throttle_lease.hpp"
 #include "calib/meters/topology.hpp"
 #include "calib/monitor/communicator.hpp"
 #include "calib/monitor/pinning.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/runs_file.hpp"
+#include "sim/io/values.hpp"
 
 namespace joulecast {
 namespace {
@@ -39,6 +41,13 @@ std::string run_name() {
   return fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(std::time(nullptr)));
 }
 
+Throttle throttle_in_force() {
+  const char* const cap = std::getenv(power_cap_variable);
+  const char* const clock = std::getenv(frequency_variable);
+  return {cap != nullptr ? parse_power_cap(cap) : std::nullopt,
+          clock != nullptr ? parse_frequency(clock) : std::nullopt};
+}
+
 std::optional<Joules> measured(double joules) {
   return std::isnan(joules) ? std::nullopt : std::optional(Joules(joules));
 }
@@ -58,7 +67,7 @@ MeasuredRun Recorder::run_of(const std::string& region, Activity activity, const
   MeasuredRun run;
   run.name = run_name();
   run.activity = activity;
-  run.configuration = {problem, 0, placement_, {}};
+  run.configuration = {problem, 0, placement_, throttle_in_force()};
   if (activity != Activity::kernel) run.configuration.problem.kernel = to_text(activity);
   MPI_Comm_size(MPI_COMM_WORLD, &run.configuration.ranks);
   run.nodes = result.sockets[result.socket_count - 1].node + 1;

@@ -1,6 +1,6 @@
 # The sampler needs no SimGrid: it is handed a function that simulates a window.
 add_library(sampling STATIC
-  delay_curve.cpp dry_ranks.cpp outline.cpp phase_sampler.cpp profiler.cpp sampler.cpp step_load.cpp)
+  clock_ladder.cpp delay_curve.cpp dry_ranks.cpp outline.cpp phase_sampler.cpp profiler.cpp sampler.cpp step_load.cpp)
 target_link_libraries(sampling PUBLIC kernels)
 
 add_library(engine OBJECT

@@ -31,9 +31,8 @@ std::vector<Stretch> stretches(long steps, long count) {
   return all;
 }
 
-Outline::Outline(const Kernel::Facts& facts, const Platform& platform, const Layout& layout, const Throttle& throttle,
-                 DryRun& dry_run)
-    : platform_(platform), layout_(layout), throttle_(throttle), main_class_(facts.main_class) {
+Outline::Outline(const Kernel::Facts& facts, const Platform& platform, const Layout& layout, DryRun& dry_run)
+    : platform_(platform), layout_(layout), main_class_(facts.main_class) {
   for (int phase = 0; phase < std::ssize(facts.phases); ++phase) {
     const long steps = facts.phases[phase].steps;
     const long count = std::min(steps, std::clamp(rank_steps_per_phase / layout.ranks(), fewest_cells, most_cells));
@@ -60,25 +59,47 @@ double Outline::events(int phase) const {
   return events;
 }
 
-Bill Outline::play(std::span<const DelayCurve> delays) {
-  Ledger ledger(platform_, layout_, throttle_, main_class_);
+Seconds Outline::Cell::step_time(std::span<const DelayCurve> delays, Seconds busy_time) const {
+  const auto count = static_cast<double>(steps);
+  const Seconds delay = delays[phase].at(static_cast<double>(first) + count / 2) +
+                        (first == 0 ? delays[phase].lead_in() / count : Seconds());
+  // A delay is negative where sockets that are out of step hide each other's waits.
+  return std::max({busy_time + delay, busy_time / 2, Seconds(1e-12)});
+}
+
+Bill Outline::play_plain(std::span<const DelayCurve> delays) {
+  for (Cell& cell : cells_) cell.busy = {};
+  const auto pace = [&](std::size_t index, Seconds busy) { return cells_[index].step_time(delays, busy); };
+  return play({}, pace, [&](std::size_t index, Seconds busy, const std::vector<OperatingPoint>& points) {
+    if (busy < cells_[index].busy) return;
+    cells_[index].busy = busy;
+    cells_[index].points = points;
+  });
+}
+
+Bill Outline::play(const Throttle& throttle, const Pace& pace) const { return play(throttle, pace, {}); }
+
+Bill Outline::play(const Throttle& throttle, const Pace& pace, const Watcher& watch) const {
+  Ledger ledger(platform_, layout_, throttle, main_class_);
+  std::vector<OperatingPoint> points(layout_.sockets());
   Seconds now;
-  for (Cell& cell : cells_) {
-    const auto steps = static_cast<double>(cell.steps);
-    const Seconds delay = delays[cell.phase].at(static_cast<double>(cell.first) + steps / 2) +
-                          (cell.first == 0 ? delays[cell.phase].lead_in() / steps : Seconds());
-    cell.points.resize(layout_.sockets());
+  for (std::size_t index = 0; index < cells_.size(); ++index) {
+    const StepLoad& load = cells_[index].load;
+    const auto steps = static_cast<double>(cells_[index].steps);
     for (double left = steps; left > 0;) {
       if (now >= ledger.next_review()) ledger.review(now);
-      for (int socket = 0; socket < layout_.sockets(); ++socket) cell.points[socket] = ledger.point(socket);
-      // A delay is negative where sockets that are out of step hide each other's waits.
-      const Seconds busy = cell.load.busy_time(cell.points);
-      const Seconds step_time = std::max({busy + delay, busy / 2, Seconds(1e-12)});
+      for (int socket = 0; socket < layout_.sockets(); ++socket) points[socket] = ledger.point(socket);
+      const Seconds busy = load.busy_time(points);
+      if (watch) watch(index, busy, points);
+      const Seconds step_time = pace(index, busy);
       const double until_review = (ledger.next_review() - now) / step_time * (1 + 1e-9);
-      const double done = std::min(left, std::max(until_review, steps / most_reviews_per_cell));
+      // Early on the governors still swing, and a clock that they chose for a moment must not stand for long.
+      const double least = std::min(steps, now / step_time) / most_reviews_per_cell;
+      const double done = std::min(left, std::max(until_review, least));
       const Seconds end = now + step_time * done;
       for (int socket = 0; socket < layout_.sockets(); ++socket) {
-        ledger.book(socket, cell.load.on_socket(socket) * done, cell.points[socket], now, end);
+        ledger.book(socket, load.on_socket(socket) * done, points[socket], now, end,
+                    load.working_time(socket) / step_time);
       }
       now = end;
       left -= done;

@@ -1,7 +1,8 @@
-// A whole run as a few hundred cells of like steps, each with the work of one of them. Given the delays, it plays the
-// run through the same ledger and governors as a full simulation does.
+// A whole run as a few hundred cells of like steps, each with the work of one of them. Given what a step takes, it
+// plays the run through the same ledger and governors as a full simulation does.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,32 +15,45 @@ namespace joulecast {
 
 class Outline {
  public:
-  /// Keeps references to `platform` and `layout`.
-  Outline(const Kernel::Facts& facts, const Platform& platform, const Layout& layout, const Throttle& throttle,
-          DryRun& dry_run);
-
-  [[nodiscard]] Tally tally() const;
-  /// What simulating all steps of a phase would cost, counted in messages.
-  [[nodiscard]] double events(int phase) const;
-
-  /// `delays` are by phase.
-  Bill play(std::span<const DelayCurve> delays);
-
-  /// The clock of each socket at a step, in the last play().
-  [[nodiscard]] const std::vector<OperatingPoint>& points_at(int phase, long step) const;
-
- private:
   struct Cell {
     int phase;
     long first;
     long steps;
     StepLoad load;
-    std::vector<OperatingPoint> points{};
+    // Of the plain run, which has no cap and no set clock:
+    std::vector<OperatingPoint> points{};  // by socket, where the cell's work took longest
+    Seconds busy{};                        // of a step at those clocks
+
+    /// The mean time of its steps. `delays` are by phase.
+    [[nodiscard]] Seconds step_time(std::span<const DelayCurve> delays, Seconds busy_time) const;
   };
+
+  /// The time of a step in the cell with this index, whose slowest socket works for `busy`.
+  using Pace = std::function<Seconds(std::size_t cell, Seconds busy)>;
+
+  /// Keeps references to `platform` and `layout`.
+  Outline(const Kernel::Facts& facts, const Platform& platform, const Layout& layout, DryRun& dry_run);
+
+  [[nodiscard]] const std::vector<Cell>& cells() const { return cells_; }
+  [[nodiscard]] Tally tally() const;
+  /// What simulating all steps of a phase would cost, counted in messages.
+  [[nodiscard]] double events(int phase) const;
+
+  /// Plays the plain run, and notes its clocks in the cells.
+  Bill play_plain(std::span<const DelayCurve> delays);
+
+  [[nodiscard]] Bill play(const Throttle& throttle, const Pace& pace) const;
+
+  /// The clock of each socket at a step of the plain run.
+  [[nodiscard]] const std::vector<OperatingPoint>& points_at(int phase, long step) const;
+
+ private:
+  using Watcher = std::function<void(std::size_t cell, Seconds busy, const std::vector<OperatingPoint>&)>;
+
+  [[nodiscard]] Bill play(const Throttle& throttle, const Pace& pace, const Watcher& watch) const;
 
   const Platform& platform_;
   const Layout& layout_;
-  Throttle throttle_;
   WorkClass main_class_;
   std::vector<Cell> cells_;
 };

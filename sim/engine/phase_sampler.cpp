@@ -34,17 +34,37 @@ void PhaseSampler::survey(bool is_main) {
   const long inner = phase_.steps - 2 * margin;
   for (long stratum = 0; stratum < strata;) {
     if (stratum == 0 && inner <= (2 * strata + 1) * length() / 2 + warm_up_) {
-      delays_.add(measure(0, 0, phase_.steps).sample);
+      keep(measure(0, 0, phase_.steps));
       return;
     }
     const Measurement found = measure_in(margin + inner * stratum / strata, inner / strata);
     if (stratum == 0 && lengthen_for(found.depth)) continue;
-    delays_.add(found.sample);
+    keep(found);
     ++stratum;
   }
   if (margin == 0) return;
-  const Seconds first = measure(0, 0, 1).sample.delay;
-  delays_.set_ends(first, measure(phase_.steps - 1, 1, 1).sample.delay);
+  const Measurement first = measure(0, 0, 1);
+  const Measurement last = measure(phase_.steps - 1, 1, 1);
+  delays_.set_ends(first.sample.delay, last.sample.delay);
+  ends_ = {first.plan, last.plan};
+}
+
+void PhaseSampler::keep(const Measurement& found) {
+  delays_.add(found.sample);
+  kept_.push_back(found.plan);
+}
+
+DelayCurve PhaseSampler::repeat(const Platform& platform, double share) const {
+  const auto again = [&](Plan plan) {
+    plan.window.points = slowed(platform, plan.window.points, share);
+    return carry_out(plan).sample;
+  };
+  DelayCurve delays(phase_.steps);
+  for (const Plan& plan : kept_) delays.add(again(plan));
+  if (ends_.empty()) return delays;
+  const Seconds first = again(ends_.front()).delay;
+  delays.set_ends(first, again(ends_.back()).delay);
+  return delays;
 }
 
 double PhaseSampler::promise() const {
@@ -53,7 +73,7 @@ double PhaseSampler::promise() const {
 }
 
 void PhaseSampler::refine() {
-  if (const auto gap = delays_.worst_gap(measured_)) delays_.add(measure_in(gap->first, gap->steps).sample);
+  if (const auto gap = delays_.worst_gap(measured_)) keep(measure_in(gap->first, gap->steps));
 }
 
 bool PhaseSampler::lengthen_for(double depth) {
@@ -95,10 +115,15 @@ PhaseSampler::Measurement PhaseSampler::measure(long first, long warm_up, long s
   const long stand_ins = phase_.pipelined() ? warm_up / 3 : std::min(1L, warm_up);
   const Window window{index_, first - warm_up, warm_up + steps + cool_down, stand_ins,
                       bench_.outline.points_at(index_, first)};
+  return carry_out({window, warm_up, steps});
+}
+
+PhaseSampler::Measurement PhaseSampler::carry_out(const Plan& plan) const {
+  const auto& [window, warm_up, steps] = plan;
   std::vector<Seconds> busy(window.steps);
   // Backward, to leave the caches as the window's first step needs them.
   for (long step = window.steps - 1; step >= 0; --step) {
-    const StepLoad load = bench_.dry_run.step(index_, window.first + step, step < stand_ins);
+    const StepLoad load = bench_.dry_run.step(index_, window.first + step, step < window.stand_ins);
     busy[step] = load.busy_time(window.points);
     bench_.spent += load.events;
   }
@@ -108,12 +133,12 @@ PhaseSampler::Measurement PhaseSampler::measure(long first, long warm_up, long s
   const Seconds warm = warm_up > 0 ? ends[warm_up - 1] : Seconds();
   const auto count = static_cast<double>(steps);
   const Seconds step_time = (ends[warm_up + steps - 1] - warm) / count;
-  const Seconds delay = step_time - std::reduce(busy.begin() + warm_up, busy.end() - cool_down) / count;
+  const Seconds delay = step_time - std::reduce(busy.begin() + warm_up, busy.begin() + warm_up + steps) / count;
   Seconds lead_in;
   if (phase_.pipelined()) {
     lead_in = warm - std::reduce(busy.begin(), busy.begin() + warm_up) - delay * static_cast<double>(warm_up);
   }
-  return {{first, steps, delay, lead_in}, step_time > Seconds() ? lead_in / step_time : 0};
+  return {{window.first + warm_up, steps, delay, lead_in}, step_time > Seconds() ? lead_in / step_time : 0, plan};
 }
 
 }  // namespace joulecast

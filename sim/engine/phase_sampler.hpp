@@ -34,10 +34,20 @@ class PhaseSampler {
   /// Adds that window.
   void refine();
 
+  /// Simulates the same windows again, with each socket's clock at a share of what it was. Changes no delay so far.
+  [[nodiscard]] DelayCurve repeat(const Platform& platform, double share) const;
+
  private:
+  struct Plan {
+    Window window;
+    long warm_up;
+    long measured;
+  };
+
   struct Measurement {
     DelayCurve::Sample sample;
     double depth;  // the time to fill the pipeline, in steps
+    Plan plan;
   };
 
   [[nodiscard]] long length() const { return warm_up_ + measured_ + cool_down_; }
@@ -47,6 +57,8 @@ class PhaseSampler {
   long choose_start(long first, long steps);
   Measurement measure_in(long first, long steps);
   Measurement measure(long first, long warm_up, long steps);
+  [[nodiscard]] Measurement carry_out(const Plan& plan) const;
+  void keep(const Measurement& found);
 
   int index_;
   Phase phase_;
@@ -57,6 +69,8 @@ class PhaseSampler {
   long measured_;
   long cool_down_;            // keeps the leading ranks at work while the last ones finish
   std::vector<long> visits_;  // measured steps, by turn of the period
+  std::vector<Plan> kept_;
+  std::vector<Plan> ends_;  // of the first and the last step, where those are timed by themselves
 };
 
 }  // namespace joulecast

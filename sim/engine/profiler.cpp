@@ -44,7 +44,7 @@ std::vector<WorkProfile::Part> parts_of(const std::vector<DryRanks::Stated>& sta
 WorkProfile profile_of(const Kernel& kernel, const Configuration& run) {
   const Layout layout(run.ranks, run.placement);
   DryRanks ranks(kernel, run.ranks);
-  WorkProfile profile;
+  WorkProfile profile{{}, kernel.facts().main_class};
   for (int phase = 0; phase < std::ssize(kernel.facts().phases); ++phase) {
     const long steps = kernel.facts().phases[phase].steps;
     for (const Stretch& stretch : stretches(steps, std::min(steps, stretches_per_phase))) {

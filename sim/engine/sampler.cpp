@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/engine/clock_ladder.hpp"
 #include "sim/engine/delay_curve.hpp"
 #include "sim/engine/outline.hpp"
 #include "sim/engine/phase_sampler.hpp"
@@ -24,7 +25,7 @@ double tolerance(double cost) { return 0.007 * std::pow(cost / 50'000, 0.38); }
 constexpr double outline_error = 0.004;  // one step stands for its cell, and the skeleton for the library
 // Times the share of delay in the run: which message wins a link depends on the ranks' whole history.
 constexpr double error_of_delay = 0.01;
-// Times the share of the clock that a cap takes: a window holds the clocks still.
+// Times the share of the clock that a cap or a set clock takes: a window holds the clocks still, and at few values.
 constexpr double error_of_capping = 0.03;
 
 /// Of the run's time, relative.
@@ -34,22 +35,21 @@ double standard_error(const std::vector<DelayCurve>& delays, const Bill& bill) {
   return error;
 }
 
-double hidden_error(const Bill& bill, Seconds without_delay, Hertz top) {
+double hidden_error(const Bill& bill, double delay_share, Hertz top) {
   Hertz slowest = top;
   for (const SocketEnergy& socket : bill.sockets) {
     if (socket.mean_clock > Hertz()) slowest = std::min(slowest, socket.mean_clock);
   }
-  return outline_error + error_of_delay * std::abs(1 - without_delay / bill.time) +
-         error_of_capping * (1 - slowest / top);
+  return outline_error + error_of_delay * delay_share + error_of_capping * (1 - slowest / top);
 }
 
 }  // namespace
 
-std::optional<Prediction> sample(const Kernel& kernel, const Platform& platform, const Layout& layout,
-                                 const Throttle& throttle, Caches& caches, const WindowSimulator& simulate) {
+std::vector<Prediction> sample(const Kernel& kernel, const Platform& platform, const Layout& layout,
+                               std::span<const Throttle> throttles, Caches& caches, const WindowSimulator& simulate) {
   const Kernel::Facts& facts = kernel.facts();
   DryRun dry_run(kernel, platform, layout, caches);
-  Outline outline(facts, platform, layout, throttle, dry_run);
+  Outline outline(facts, platform, layout, dry_run);
   PhaseSampler::Bench bench{simulate, dry_run, outline};
   std::vector<DelayCurve> delays;
   delays.reserve(facts.phases.size());
@@ -64,21 +64,34 @@ std::optional<Prediction> sample(const Kernel& kernel, const Platform& platform,
     return whole_cost <= std::clamp(4 * bench.spent, cheap_run, most_cost) && !kernel.solver_limit() &&
            !kernel.solver_starts_slowly();
   };
-  if (is_better_whole()) return std::nullopt;
+  if (is_better_whole()) return {};
 
-  const Seconds without_delay = outline.play(delays).time;
+  const Seconds without_delay = outline.play_plain(delays).time;
   for (int index = 0; index < std::ssize(phases); ++index) phases[index].survey(outline.events(index) > whole_cost / 3);
-  if (is_better_whole()) return std::nullopt;
-  Bill bill = outline.play(delays);
+  if (is_better_whole()) return {};
+  Bill bill = outline.play_plain(delays);
   while (bench.spent < std::min(most_cost, whole_cost) && standard_error(delays, bill) > tolerance(bench.spent)) {
     PhaseSampler& best = *std::ranges::max_element(phases, {}, &PhaseSampler::promise);
     if (best.promise() == 0) break;
     best.refine();
-    bill = outline.play(delays);
+    bill = outline.play_plain(delays);
   }
-  const double hidden = hidden_error(bill, without_delay, top_clock(platform, throttle, facts.main_class));
-  const double error = std::hypot(2 * standard_error(delays, bill), hidden);
-  return Prediction{bill, facts.useful_flops, outline.tally(), error, std::nullopt};
+
+  ClockLadder ladder(platform, outline, delays, [&](double share) {
+    std::vector<DelayCurve> slower;
+    slower.reserve(phases.size());
+    for (const PhaseSampler& phase : phases) slower.push_back(phase.repeat(platform, share));
+    return slower;
+  });
+  const double delay_share = std::abs(1 - without_delay / bill.time);
+  std::vector<Prediction> predictions;
+  for (const Throttle& throttle : throttles) {
+    Bill own = throttle.is_set() ? outline.play(throttle, std::bind_front(&ClockLadder::step_time, &ladder)) : bill;
+    const double hidden = hidden_error(own, delay_share, top_clock(platform, {}, facts.main_class));
+    const double error = std::hypot(2 * standard_error(delays, bill), hidden);
+    predictions.push_back({std::move(own), facts.useful_flops, outline.tally(), error, std::nullopt});
+  }
+  return predictions;
 }
 
 }  // namespace joulecast

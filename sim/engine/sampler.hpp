@@ -1,7 +1,8 @@
 // The `sampled` fidelity: predicts a run from short windows of its steps. docs/architecture.md gives the method.
 #pragma once
 
-#include <optional>
+#include <span>
+#include <vector>
 
 #include "kernels/kernel.hpp"
 #include "sim/engine/window.hpp"
@@ -10,8 +11,9 @@
 
 namespace joulecast {
 
-/// None where the whole run is cheap to simulate.
-std::optional<Prediction> sample(const Kernel& kernel, const Platform& platform, const Layout& layout,
-                                 const Throttle& throttle, Caches& caches, const WindowSimulator& simulate);
+/// One prediction for each throttle, which is the same whatever the others are. None where the whole run is cheap to
+/// simulate.
+std::vector<Prediction> sample(const Kernel& kernel, const Platform& platform, const Layout& layout,
+                               std::span<const Throttle> throttles, Caches& caches, const WindowSimulator& simulate);
 
 }  // namespace joulecast

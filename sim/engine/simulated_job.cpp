@@ -39,12 +39,15 @@ PlacedPlatform loaded_platform() {
   return from_properties([root](const std::string& name) { return root->get_property(name); });
 }
 
-SimulatedJob::SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity)
+SimulatedJob::SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity,
+                           std::vector<Throttle> further)
     : fidelity_(fidelity),
       kernel_(make_kernel(configuration.problem, configuration.ranks)),
       cluster_(feasible(platform, configuration), configuration.placement, configuration.ranks),
       billing_{configuration.throttle, kernel_->facts().main_class, {}},
+      throttles_(std::move(further)),
       tallies_(configuration.ranks) {
+  throttles_.insert(throttles_.begin(), configuration.throttle);
   const Bytes each = kernel_->facts().memory_per_rank;
   require_memory(each * std::min(configuration.ranks, ranks_per_node(configuration.placement)), platform.node.memory,
                  "a node");
@@ -73,12 +76,13 @@ void SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& system) {
   cluster_.meet();
   if (rank != 0) return;
   verdict_ = std::move(report.verdict);
-  prediction_.bill = billing_.bill;
+  Prediction& prediction = predictions_.emplace_back();
+  prediction.bill = billing_.bill;
   // Windows have moved SimGrid's clock on, so its rounding settles ties between messages otherwise than in `full`.
-  if (!step_ends_.empty()) prediction_.sampling_error = error_of_ties;
-  prediction_.useful_flops = kernel_->facts().useful_flops;
-  for (const Tally& tally : tallies_) prediction_.tally += tally;
-  if (verdict_) prediction_.residual = verdict_->residual;
+  if (!step_ends_.empty()) prediction.sampling_error = error_of_ties;
+  prediction.useful_flops = kernel_->facts().useful_flops;
+  for (const Tally& tally : tallies_) prediction.tally += tally;
+  if (verdict_) prediction.residual = verdict_->residual;
 }
 
 bool SimulatedJob::run_sampled(int rank, SimulatedRank& machine) {
@@ -96,11 +100,8 @@ bool SimulatedJob::run_sampled(int rank, SimulatedRank& machine) {
     run_window(machine, *steps);
     return step_ends_;
   };
-  if (auto prediction =
-          sample(*kernel_, cluster_.platform(), cluster_.layout(), billing_.throttle, cluster_.caches(), simulate)) {
-    prediction_ = std::move(*prediction);
-    return true;
-  }
+  predictions_ = sample(*kernel_, cluster_.platform(), cluster_.layout(), throttles_, cluster_.caches(), simulate);
+  if (!predictions_.empty()) return true;
   window_ = nullptr;
   cluster_.caches().clear();
   cluster_.meet();

@@ -20,8 +20,10 @@ PlacedPlatform loaded_platform();
 
 class SimulatedJob {
  public:
-  /// Throws Refusal for a configuration that cannot run.
-  SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity);
+  /// Throws Refusal for a configuration that cannot run. A run that is sampled is also predicted under the `further`
+  /// throttles, which must be feasible.
+  SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity,
+               std::vector<Throttle> further);
 
   [[nodiscard]] const Kernel& kernel() const { return *kernel_; }
 
@@ -29,7 +31,8 @@ class SimulatedJob {
   /// waiting, for the caller to end the process.
   void run_rank(int rank, System& system);
 
-  [[nodiscard]] const Prediction& prediction() const { return prediction_; }
+  /// The first is that of the configuration itself.
+  [[nodiscard]] const std::vector<Prediction>& predictions() const { return predictions_; }
   [[nodiscard]] const std::optional<Verdict>& verdict() const { return verdict_; }
   /// By rank; all zero for a run that was sampled.
   [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
@@ -46,7 +49,8 @@ class SimulatedJob {
   Billing billing_;
   const Window* window_ = nullptr;  // the one to simulate next; null when there are no more
   std::vector<Seconds> step_ends_;
-  Prediction prediction_;
+  std::vector<Throttle> throttles_;
+  std::vector<Prediction> predictions_;
   std::optional<Verdict> verdict_;
   std::vector<Tally> tallies_;
 };

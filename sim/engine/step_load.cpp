@@ -16,23 +16,20 @@ Seconds StepLoad::busy_time(const std::vector<OperatingPoint>& points) const {
   Seconds longest;
   for (int index = 0; index < layout_->sockets(); ++index) {
     const Socket& socket = sockets_[index];
-    if (socket.known_clock != points[index].clock) {
-      socket.known_clock = points[index].clock;
-      socket.known_time = busy_time(index, points[index]);
-    }
-    longest = std::max(longest, socket.known_time);
+    if (socket.known.clock != points[index].clock) socket.known = timing(index, points[index]);
+    longest = std::max(longest, socket.known.busy);
   }
   return longest;
 }
 
-Seconds StepLoad::busy_time(int socket, const OperatingPoint& point) const {
+StepLoad::Timing StepLoad::timing(int socket, const OperatingPoint& point) const {
   struct Demand {
     Seconds alone;
     BytesPerSecond bandwidth;
   };
   const BytesPerSecond available = platform_->memory.socket_bandwidth * point.bandwidth;
   const int first = layout_->first_rank_on(socket);
-  Seconds total;
+  Timing total{point.clock, {}, {}};
   std::vector<Demand> demands;
   demands.reserve(layout_->ranks_on(socket) + 1);
   for (std::size_t work_class = 0; work_class < 2; ++work_class) {
@@ -47,7 +44,9 @@ Seconds StepLoad::busy_time(int socket, const OperatingPoint& point) const {
     BytesPerSecond asked;
     for (std::size_t i = 0; i + 1 < demands.size(); ++i) {
       asked += demands[i].bandwidth;
-      total += (demands[i].alone - demands[i + 1].alone) * std::max(1.0, asked / available);
+      const Seconds stretch = (demands[i].alone - demands[i + 1].alone) * std::max(1.0, asked / available);
+      total.busy += stretch;
+      total.working += stretch * static_cast<double>(i + 1);
     }
   }
   return total;

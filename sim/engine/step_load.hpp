@@ -25,17 +25,25 @@ class StepLoad {
   /// How long the slowest socket works, at the given clock of each, if its ranks all start together.
   [[nodiscard]] Seconds busy_time(const std::vector<OperatingPoint>& points) const;
 
+  /// The time that a socket's ranks work, summed over them, at the clock of the last busy_time().
+  [[nodiscard]] Seconds working_time(int socket) const { return sockets_[socket].known.working; }
+
   Tally tally;        // of all ranks
   double events = 0;  // what simulating the step costs, counted in messages
 
  private:
-  struct Socket {
-    Load total;
-    mutable Hertz known_clock;
-    mutable Seconds known_time;
+  struct Timing {
+    Hertz clock;
+    Seconds busy;
+    Seconds working;
   };
 
-  [[nodiscard]] Seconds busy_time(int socket, const OperatingPoint& point) const;
+  struct Socket {
+    Load total;
+    mutable Timing known;
+  };
+
+  [[nodiscard]] Timing timing(int socket, const OperatingPoint& point) const;
 
   const Platform* platform_;
   const Layout* layout_;

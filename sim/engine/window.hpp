@@ -17,6 +17,12 @@ struct Window {
   std::vector<OperatingPoint> points;  // by socket
 };
 
+/// Each clock at a share of what it is.
+inline std::vector<OperatingPoint> slowed(const Platform& platform, std::vector<OperatingPoint> points, double share) {
+  for (OperatingPoint& point : points) point = operating_point(platform, point.clock * share);
+  return points;
+}
+
 /// Simulates a window. Returns, for each step, the time from the start until the last rank has finished it.
 using WindowSimulator = std::function<std::vector<Seconds>(const Window&)>;
 

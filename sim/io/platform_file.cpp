@@ -87,7 +87,7 @@ class Reader {
 
   void read_file(const YamlValue& root, const fs::path& file, int depth) {  // NOLINT(misc-no-recursion)
     std::vector<std::string> keys = names_under("");
-    keys.insert(keys.begin(), {"format", "base", "description", "calibrated"});
+    keys.insert(keys.begin(), {"format", "base", "description", "calibrated", "model_error"});
     const std::vector<YamlValue> entries = root.entries(keys);
     if (const auto base = std::ranges::find(entries, "base", &YamlValue::name); base != entries.end()) {
       if (depth == max_bases) base->fail(fmt::format("the bases form a loop, or a chain of over {}", max_bases));
@@ -103,6 +103,9 @@ class Reader {
         platform_.description = printable(entry.text());
       } else if (entry.name() == "calibrated") {
         platform_.calibrated = read_calibration(entry);
+      } else if (entry.name() == "model_error") {
+        platform_.model_error =
+            entry.parse([](std::string_view text) { return parse_quantity(text, Dimension::percentage, 0, 1); });
       } else if (const auto names = names_under(entry.name() + "."); !names.empty()) {
         sources_.insert_or_assign(entry.name(), Source{entry, 0});
         for (const YamlValue& inner : entry.entries(names)) read_parameter(entry.name() + "." + inner.name(), inner);
@@ -190,6 +193,7 @@ std::string platform_text(const Platform& platform) {
     out << "calibrated" << YAML::Flow << YAML::BeginMap << "ranks" << std::vector{range->ranks.least, range->ranks.most}
         << "n" << std::vector{range->n.least, range->n.most} << YAML::EndMap;
   }
+  if (platform.model_error) out << "model_error" << format_quantity(*platform.model_error, Dimension::percentage, 2);
   for (const std::string& name : names_under("")) {
     const std::vector<std::string> inner = names_under(name + ".");
     out << name;

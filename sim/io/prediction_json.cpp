@@ -21,6 +21,8 @@ void visit_prediction(P& prediction, const Visit& visit) {
   visit("package_j", prediction.bill.package.value);
   visit("dram_j", prediction.bill.dram.value);
   visit("static_j", prediction.bill.static_part.value);
+  visit("waiting_j", prediction.bill.waiting_part.value);
+  visit("waiting_share", prediction.bill.waiting_share);
   visit("wall_j", prediction.bill.wall.value);
   visit("peak_power_w", prediction.bill.peak_power.value);
   visit("exposed_nodes", prediction.bill.exposed_nodes);
@@ -52,6 +54,7 @@ void add_json(Json& object, const Prediction& prediction) {
   object["energy_j"] = prediction.bill.energy().value;
   visit_prediction(prediction, writer(object));
   if (prediction.residual) object["residual"] = *prediction.residual;
+  for (const Watts power : prediction.bill.power) object["power_w"].push_back(power.value);
   Json& sockets = object["sockets"];
   for (const SocketEnergy& socket : prediction.bill.sockets) visit_socket(socket, writer(sockets.emplace_back()));
 }
@@ -60,6 +63,7 @@ Prediction prediction_from_json(const Json& object) {
   Prediction prediction;
   visit_prediction(prediction, reader(object));
   if (object.contains("residual")) prediction.residual = object.at("residual").get<double>();
+  for (const double power : object.at("power_w")) prediction.bill.power.emplace_back(power);
   for (const Json& socket : object.at("sockets")) visit_socket(prediction.bill.sockets.emplace_back(), reader(socket));
   return prediction;
 }

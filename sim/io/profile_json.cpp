@@ -29,12 +29,13 @@ std::string to_json(const WorkProfile& profile) {
     }
     all.push_back({stretch.steps, parts});
   }
-  return all.dump();
+  return json::array({profile.main_class, all}).dump();
 }
 
 WorkProfile profile_from_json(std::string_view text) {
-  WorkProfile profile;
-  for (const json& stretch : json::parse(text)) {
+  const json all = json::parse(text);
+  WorkProfile profile{{}, all[0]};
+  for (const json& stretch : all[1]) {
     auto& parts = profile.stretches.emplace_back(WorkProfile::Stretch{stretch[0], {}}).parts;
     for (const json& part : stretch[1]) {
       const auto number = [&](int position) { return part[position].get<double>(); };

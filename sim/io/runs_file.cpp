@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -31,7 +32,6 @@ Record record_of(const MeasuredRun& run) {
   const Configuration& asked = run.configuration;
   const Problem& problem = asked.problem;
   const auto given = [](bool is_given, const Cell& cell) { return is_given ? cell : Cell(); };
-  const auto joules = [](const std::optional<Joules>& energy) { return energy ? Cell(energy->value) : Cell(); };
   const bool is_kernel = run.activity == Activity::kernel;
   return {{"run", run.name},
           {"kernel", problem.kernel},
@@ -44,27 +44,27 @@ Record record_of(const MeasuredRun& run) {
           {"time_s", run.time.value},
           {"time_resolution_s", run.time_resolution.value},
           {"window_s", run.window.value},
-          {"package_j", joules(run.energies.package)},
-          {"dram_j", joules(run.energies.dram)},
-          {"energy_j", joules(run.energies.both)},
-          {"wall_j", joules(run.energies.wall)},
+          {"package_j", cell_of(run.energies.package)},
+          {"dram_j", cell_of(run.energies.dram)},
+          {"energy_j", cell_of(run.energies.both)},
+          {"wall_j", cell_of(run.energies.wall)},
           {"window_resolution_s", run.window_resolution.value},
           {"grid", given(is_kernel, to_text(problem.grid))},
-          {"power_cap_w", asked.throttle.power_cap ? Cell(asked.throttle.power_cap->value) : Cell()},
-          {"frequency_ghz", asked.throttle.frequency ? Cell(asked.throttle.frequency->value / 1e9) : Cell()},
+          {"power_cap_w", cell_of(asked.throttle.power_cap)},
+          {"frequency_ghz", cell_of(asked.throttle.frequency, 1e9)},
           {"other_load", run.other_load},
           {"meter", run.meter},
           {"processor", run.processor}};
 }
 
 CsvFile open_table(const std::string& name, std::string_view text) {
-  std::vector<std::string> known = {"gpu_j", "flops", "dram_bytes", "metered_sockets"};
+  std::vector<std::string> known = {"gpu_j", "flops", "dram_bytes", "metered_sockets", "program"};
   MeasuredRun blank;
   blank.activity = Activity::idle;
   for (const Field& field : record_of(blank)) known.emplace_back(field.column);
   CsvFile table(name, text, "time_s", known);
   for (const char* column : {"ranks", "placement"}) table.require(column);
-  if (!table.has("flops")) table.require("kernel");
+  if (!table.has("flops") && !table.has("program")) table.require("kernel");
   return table;
 }
 
@@ -80,6 +80,7 @@ class RowReader {
     run_.other_load = number("other_load", 0, 1e6).value_or(0);
     read_activity();
     read_layout();
+    if (run_.activity != Activity::idle) read_throttle();
     read_problem();
     read_times();
     read_energies();
@@ -104,6 +105,12 @@ class RowReader {
     for (const KernelName& kernel : kernel_names) names.emplace_back(kernel.name);
     std::string& word = run_.configuration.problem.kernel;
     word = printable(table_.text(row_, "kernel"));
+    if (const std::string program = printable(table_.text(row_, "program")); !program.empty()) {
+      if (!word.empty()) fail("give a kernel or a program, not both");
+      word = program;
+      run_.activity = Activity::program;
+      return;
+    }
     const auto flops = number("flops", 0, 1e30);
     const auto bytes = number("dram_bytes", 0, 1e30);
     const bool is_ours = std::ranges::any_of(names, [&](const std::string& name) { return same_word(name, word); });
@@ -113,7 +120,7 @@ class RowReader {
       run_.dram_bytes = Bytes(needed(bytes, "dram_bytes"));
       return;
     }
-    if (word.empty()) fail("give a kernel, or the flops and dram_bytes of another program");
+    if (word.empty()) fail("give a kernel, a program, or the flops and dram_bytes of another program");
     const std::size_t position = located(run_.place, [&] { return parse_choice("kernel", word, names); });
     word = names[position];
     run_.activity = static_cast<Activity>(std::min(position, probe_names.size()));
@@ -139,15 +146,23 @@ class RowReader {
       fail(fmt::format("metered_sockets must be from {}, those with ranks, to {}", layout.busy_sockets(), sockets));
     }
     if (run_.activity == Activity::ping_pong && asked.ranks != 2) fail("a ping-pong has 2 ranks");
-    if (const auto cap = number("power_cap_w", 1, 1e5)) asked.throttle.power_cap = Watts(*cap);
-    if (same_word(table_.text(row_, "frequency_ghz"), "auto")) return;
-    if (const auto clock = number("frequency_ghz", 0.01, 100)) asked.throttle.frequency = Hertz(*clock * 1e9);
+  }
+
+  void read_throttle() {
+    Throttle& throttle = run_.configuration.throttle;
+    const auto setting = [&](const std::string& column, std::string_view unset, double min, double max) {
+      return same_word(table_.text(row_, column), unset) ? std::nullopt : number(column, min, max);
+    };
+    if (const auto cap = setting("power_cap_w", "none", 1, 1e5)) throttle.power_cap = Watts(*cap);
+    if (const auto clock = setting("frequency_ghz", "auto", 0.01, 100))
+      throttle.frequency = Hertz(std::round(*clock * 1e9));
   }
 
   void read_problem() {
     Problem& problem = run_.configuration.problem;
     problem.precision = table_.parse(row_, "precision", parse_precision).value_or(Precision::double_precision);
     if (run_.activity == Activity::ping_pong) problem.n = needed(table_.count(row_, "n", 0, 1 << 30), "n");
+    if (run_.activity == Activity::program) problem.n = table_.count(row_, "n", 0, 1 << 30).value_or(0);
     if (run_.activity != Activity::kernel && run_.activity != Activity::stream) return;
     problem.n = needed(table_.count(row_, "n", 1, max_order), "n");
     if (run_.activity == Activity::stream) return;
@@ -203,6 +218,8 @@ std::string addition(const fs::path& file, const std::string& text, std::span<co
       table.require("grid");
     }
     if (run.disturbed()) table.require("other_load");
+    if (run.configuration.throttle.power_cap) table.require("power_cap_w");
+    if (run.configuration.throttle.frequency) table.require("frequency_ghz");
     const Record all = record_of(run);
     Record fields;
     for (const std::string& column : table.columns()) {

@@ -28,6 +28,8 @@ struct JsonCell {
 
 }  // namespace
 
+nlohmann::ordered_json json_of(const Cell& cell) { return std::visit(JsonCell(), cell); }
+
 std::string csv_header(const Record& record) {
   std::vector<std::string_view> columns(record.size());
   std::ranges::transform(record, columns.begin(), &Field::column);
@@ -50,7 +52,7 @@ std::string to_json(std::span<const Record> records) {
   auto array = nlohmann::ordered_json::array();
   for (const Record& record : records) {
     auto& object = array.emplace_back();
-    for (const Field& field : record) object[std::string(field.column)] = std::visit(JsonCell(), field.cell);
+    for (const Field& field : record) object[std::string(field.column)] = json_of(field.cell);
   }
   return array.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }

@@ -1,6 +1,8 @@
 // Rows of named cells, written as CSV, as JSON, or in columns for a terminal.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -11,6 +13,16 @@ namespace joulecast {
 
 /// Empty, a whole number, a number, or text.
 using Cell = std::variant<std::monostate, long, double, std::string>;
+
+/// In the given unit; empty where there is none.
+template <class Quantity>
+Cell cell_of(const std::optional<Quantity>& quantity, double unit = 1) {
+  return quantity ? Cell(quantity->value / unit) : Cell();
+}
+
+inline Cell flag(bool is_set) { return is_set ? 1L : 0L; }
+
+nlohmann::ordered_json json_of(const Cell& cell);
 
 struct Field {
   std::string_view column;

@@ -31,6 +31,7 @@ std::vector<Unit> units_of(Dimension dimension) {
       return {{"s", 1}, {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ms", 1e-3}, {"min", 60}, {"h", 3600}};
     case Dimension::frequency: return {{"GHz", 1e9}, {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}};
     case Dimension::power: return {{"W", 1}, {"mW", 1e-3}, {"kW", 1e3}, {"MW", 1e6}};
+    case Dimension::energy: return {{"J", 1}, {"mJ", 1e-3}, {"kJ", 1e3}, {"MJ", 1e6}, {"GJ", 1e9}};
     case Dimension::size:
       return {{"GB", 1e9},     {"B", 1},        {"kB", 1e3},     {"MB", 1e6},    {"TB", 1e12},
               {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
@@ -40,6 +41,7 @@ std::vector<Unit> units_of(Dimension dimension) {
     case Dimension::flop_rate: return {{"Gflop/s", 1e9}, {"flop/s", 1}, {"Mflop/s", 1e6}, {"Tflop/s", 1e12}};
     case Dimension::energy_per_byte: return {{"pJ/B", 1e-12}, {"nJ/B", 1e-9}, {"J/B", 1}};
     case Dimension::energy_per_flop: return {{"pJ/flop", 1e-12}, {"nJ/flop", 1e-9}, {"J/flop", 1}};
+    case Dimension::percentage: return {{"%", 0.01}};
     case Dimension::count:
     case Dimension::ratio: break;
   }
@@ -118,7 +120,9 @@ std::string format_quantity(double si, Dimension dimension, int digits) {
     const bool bits = unit.symbol.find('b') != std::string_view::npos;
     if (suits && !bits && unit.factor <= si * (1 + 1e-12) && unit.factor > best.factor) best = unit;
   }
-  return fmt::format("{:.{}g} {}", si / best.factor, digits, best.symbol);
+  // Rounded apart from printing, which would make 1e+03 of 999.6.
+  return fmt::format("{:.{}g} {}", std::stod(fmt::format("{:.{}g}", si / best.factor, digits)), std::max(digits, 6),
+                     best.symbol);
 }
 
 int parse_count(std::string_view text, int min, int max) {
@@ -184,13 +188,51 @@ std::optional<Watts> parse_power_cap(std::string_view text) {
 
 std::optional<Hertz> parse_frequency(std::string_view text) {
   if (boost::iequals(text, "auto")) return std::nullopt;
-  return Hertz(parse_quantity(text, Dimension::frequency, 1e7, 1e11));
+  // Whole hertz, so that 2.1 GHz and 2100 MHz are one value.
+  return Hertz(std::round(parse_quantity(text, Dimension::frequency, 1e7, 1e11)));
+}
+
+std::vector<std::string> expand_range(std::string_view text, Dimension dimension) {
+  const std::size_t dots = text.find("..");
+  if (dots == std::string_view::npos) return {std::string(text)};
+  const std::string rest(text.substr(dots + 2));
+  const std::size_t word = boost::to_lower_copy(rest).find("step");
+  if (word == std::string::npos || rest.starts_with('.')) {
+    throw InputError(fmt::format("{} is not a range; write it as FROM..TO step STEP", in_quotes(text)));
+  }
+  const auto number = [&](std::string_view part) -> double {
+    const std::string trimmed = boost::trim_copy(std::string(part));
+    return dimension == Dimension::count ? parse_count(trimmed, 0, 1 << 30)
+                                         : parse_quantity(trimmed, dimension, 0, 1e12);
+  };
+  const double from = number(text.substr(0, dots));
+  const double to = number(rest.substr(0, word));
+  const double step = number(rest.substr(word + 4));
+  if (step == 0) throw InputError(fmt::format("{} has a step of 0; give a larger one", in_quotes(text)));
+  // The margin lets 1.2 GHz..2.3 GHz step 0.1 GHz reach its end.
+  const double steps = std::floor(std::abs(to - from) / step + 1e-6);
+  if (steps >= longest_range) {
+    throw InputError(fmt::format("{} has {:.0f} values, over the limit of {}; take a larger step", in_quotes(text),
+                                 steps + 1, longest_range));
+  }
+  std::vector<std::string> values;
+  for (int i = 0; i <= steps; ++i)
+    values.push_back(format_quantity(from + std::copysign(step, to - from) * i, dimension, 12));
+  return values;
 }
 
 std::string to_text(Precision precision) { return precision_names.at(static_cast<std::size_t>(precision)); }
 std::string to_text(Fidelity fidelity) { return fidelity_names.at(static_cast<std::size_t>(fidelity)); }
 std::string to_text(Standing standing) { return standing_names.at(static_cast<std::size_t>(standing)); }
 std::string to_text(const Placement& placement) { return fmt::format("{}", fmt::join(placement, "+")); }
+std::string to_text(Watts cap) { return fmt::format("{:g} W", cap.value); }
+std::string to_text(Hertz clock) { return fmt::format("{:g} GHz", clock.value / 1e9); }
+
+std::string to_text(const Throttle& throttle) {
+  const std::string cap = throttle.power_cap ? to_text(*throttle.power_cap) : "";
+  return throttle.frequency ? cap + (cap.empty() ? "" : ", ") + to_text(*throttle.frequency) : cap;
+}
+
 std::string to_text(Grid grid) { return fmt::format("{}x{}", grid.rows, grid.columns); }
 
 }  // namespace joulecast

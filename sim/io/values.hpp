@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/model/parameters.hpp"
 #include "sim/model/run.hpp"
@@ -38,10 +39,19 @@ Seconds parse_duration(std::string_view text);
 std::optional<Watts> parse_power_cap(std::string_view text);
 std::optional<Hertz> parse_frequency(std::string_view text);
 
+inline constexpr int longest_range = 1000;
+
+/// The values of a range such as "70 W..150 W step 10 W", which may also fall; any other text by itself.
+std::vector<std::string> expand_range(std::string_view text, Dimension dimension);
+
 std::string to_text(Precision precision);
 std::string to_text(Fidelity fidelity);
 std::string to_text(Standing standing);
 std::string to_text(const Placement& placement);
+std::string to_text(Watts cap);
+std::string to_text(Hertz clock);
+/// Empty where nothing is set.
+std::string to_text(const Throttle& throttle);
 std::string to_text(Grid grid);
 
 }  // namespace joulecast

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/model/governor.hpp"
+
 namespace joulecast {
 
 Placement full_placement(const Platform& platform) {
@@ -27,10 +29,10 @@ std::optional<std::string> infeasibility(const Platform& platform, int ranks, co
   if (const int nodes = nodes_needed(ranks, placement); nodes > platform.nodes) {
     return fmt::format("rank count: needs {} nodes and the platform has {}", nodes, platform.nodes);
   }
-  if (throttle.power_cap.value_or(platform.socket.tdp) <= platform.power.awake) {
+  if (power_limit(platform, throttle) <= platform.power.awake) {
     return fmt::format("cap: must be above the {:g} W that an awake socket draws", platform.power.awake.value);
   }
-  // A relative margin, because 2.1 GHz and 2100 MHz may differ in the last bit.
+  // A relative margin, because a platform's 2.1 GHz may be off in the last bit.
   const auto& frequency = throttle.frequency;
   if (frequency && (*frequency * (1 + 1e-9) < platform.clock.min || *frequency > platform.clock.max * (1 + 1e-9))) {
     return fmt::format("frequency: the platform runs from {:g} to {:g} GHz", platform.clock.min.value / 1e9,

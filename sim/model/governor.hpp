@@ -2,9 +2,11 @@
 //
 // The governor remembers the last RAPL window, weighted exponentially: the work that was done, and the energy by which
 // the socket stayed under the cap (negative where it went over). It picks the highest clock at which that work, sped up
-// with the clock, would draw no more than the cap plus what the slack pays for. The clock is therefore steady across
-// the short bursts and waits of a solver, and only their mean counts.
+// as flops and bytes are by the clock, would draw no more than the cap plus what the slack pays for. The clock is
+// therefore steady across the short bursts and waits of a solver, and only their mean counts.
 #pragma once
+
+#include <functional>
 
 #include "sim/model/platform.hpp"
 #include "sim/model/run.hpp"
@@ -14,6 +16,15 @@ namespace joulecast {
 
 /// The clock of a socket whose cap does not bind, under a kernel that mostly does work of `main_class`.
 Hertz top_clock(const Platform& platform, const Throttle& throttle, WorkClass main_class);
+
+/// The bound on mean package power that is in force.
+Watts power_limit(const Platform& platform, const Throttle& throttle);
+
+/// The highest clock up to `top` at which `draw`, which must rise with the clock, is no more than `allowed`.
+Hertz highest_clock(const Platform& platform, Hertz top, Watts allowed, const std::function<Watts(Hertz)>& draw);
+
+/// A bound on package power: every core at its full rate, and the memory saturated.
+Watts most_power(const Platform& platform, int ranks, const OperatingPoint& point);
 
 class Governor {
  public:
@@ -43,6 +54,7 @@ class Governor {
   bool can_bind_;
   Seconds remembered_;
   Seconds remembered_at_base_;  // the same cycles, at the base clock
+  Seconds remembered_at_full_bandwidth_;
   Load done_;
   Joules slack_;
 };

@@ -6,13 +6,21 @@
 #include "sim/model/noise.hpp"
 
 namespace joulecast {
+namespace {
+
+constexpr int parts_of_shape = 48;
+
+}  // namespace
 
 Joules wall_energy(const Platform& platform, Joules energy, Seconds time, int nodes) {
   return energy * platform.node.supply_factor + platform.node.rest_power * time * nodes;
 }
 
 Ledger::Ledger(const Platform& platform, const Layout& layout, const Throttle& throttle, WorkClass main_class)
-    : platform_(platform), layout_(layout), timeline_(platform.socket.rapl_window) {
+    : platform_(platform),
+      layout_(layout),
+      peaks_(platform.socket.rapl_window / 8, 8192),
+      shape_(Seconds(1e-9), 4 * parts_of_shape) {
   accounts_.reserve(layout.sockets());
   for (int socket = 0; socket < layout.sockets(); ++socket) {
     accounts_.push_back({Governor(platform, throttle, main_class, layout.ranks_on(socket))});
@@ -27,7 +35,7 @@ void Ledger::plan_review() {
   }
 }
 
-void Ledger::book(int socket, const Load& load, const OperatingPoint& point, Seconds from, Seconds to) {
+void Ledger::book(int socket, const Load& load, const OperatingPoint& point, Seconds from, Seconds to, double ranks) {
   Account& account = accounts_[socket];
   const Joules package = package_energy(platform_, load, point);
   const Joules dram = load.dram_bytes * platform_.power.dram_per_byte;
@@ -35,7 +43,13 @@ void Ledger::book(int socket, const Load& load, const OperatingPoint& point, Sec
   account.energy.dram += dram;
   account.done += load;
   account.done_since_review += load;
-  timeline_.add(package + dram, from, to);
+  account.working += (to - from) * ranks;
+  add_to_timelines(package + dram, from, to);
+}
+
+void Ledger::add_to_timelines(Joules energy, Seconds from, Seconds to) {
+  peaks_.add(energy, from, to);
+  shape_.add(energy, from, to);
 }
 
 void Ledger::book_time(Seconds now) {
@@ -51,7 +65,7 @@ void Ledger::book_time(Seconds now) {
     account.cycles += point(socket).clock * elapsed;
     total += package + dram;
   }
-  timeline_.add(total, booked_until_, now);
+  add_to_timelines(total, booked_until_, now);
   booked_until_ = now;
 }
 
@@ -91,7 +105,12 @@ Bill Ledger::bill(Seconds end) const {
     SocketEnergy energy = account.energy;
     energy.package += account.polling * (stretch - 1);
     energy.dram += platform_.power.dram_idle * (bill.time - end);
-    if (layout_.ranks_on(socket) > 0) energy.mean_clock = Hertz(account.cycles / end.value);
+    if (const int ranks = layout_.ranks_on(socket); ranks > 0) {
+      energy.mean_clock = Hertz(account.cycles / end.value);
+      const double waiting = std::max(0.0, 1 - account.working / (bill.time * ranks));
+      bill.waiting_part += (account.polling * stretch - platform_.power.idle * bill.time) * waiting;
+      bill.waiting_share += waiting * ranks / layout_.ranks();
+    }
     polling += account.polling + platform_.power.dram_idle * end;
     bill.package += energy.package;
     bill.dram += energy.dram;
@@ -99,7 +118,10 @@ Bill Ledger::bill(Seconds end) const {
   }
   bill.static_part = (platform_.power.idle + platform_.power.dram_idle) * bill.time * layout_.sockets();
   bill.wall = wall_energy(platform_, bill.energy(), bill.time, layout_.nodes());
-  bill.peak_power = (closed.timeline_.peak(end) + polling / end * (stretch - 1)) / stretch;
+  const auto thinned = [&](Watts quiet) { return (quiet + polling / end * (stretch - 1)) / stretch; };
+  bill.peak_power = thinned(closed.peaks_.peak(platform_.socket.rapl_window, end));
+  bill.power = closed.shape_.means(parts_of_shape, end);
+  std::ranges::transform(bill.power, bill.power.begin(), thinned);
   return bill;
 }
 

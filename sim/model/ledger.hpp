@@ -26,8 +26,8 @@ class Ledger {
   /// When the clocks are next due for review; infinite where no cap can bind.
   [[nodiscard]] Seconds next_review() const { return next_review_; }
 
-  /// Books work that ran at `point` from `from` to `to`.
-  void book(int socket, const Load& load, const OperatingPoint& point, Seconds from, Seconds to);
+  /// Books work that ran at `point` from `from` to `to`, and kept so many ranks from waiting in the mean.
+  void book(int socket, const Load& load, const OperatingPoint& point, Seconds from, Seconds to, double ranks = 1);
 
   /// Books the time up to `now` and lets the governors set the clocks. Book the work done so far first.
   void review(Seconds now);
@@ -42,12 +42,14 @@ class Ledger {
     SocketEnergy energy{};
     Joules polling{};  // of the package
     double cycles = 0;
+    Seconds working{};  // summed over its ranks
     Load done{};
     Load done_since_review{};
     Joules package_at_review{};
   };
 
   void book_time(Seconds now);
+  void add_to_timelines(Joules energy, Seconds from, Seconds to);
   void plan_review();
   /// The share of the time up to `end` that the socket's ranks would need for their work if nothing held them up.
   [[nodiscard]] double utilisation(int socket, Seconds end) const;
@@ -55,7 +57,8 @@ class Ledger {
   const Platform& platform_;
   const Layout& layout_;
   std::vector<Account> accounts_;
-  PowerTimeline timeline_;
+  PowerTimeline peaks_;  // fine enough for a RAPL window
+  PowerTimeline shape_;  // fine enough for a picture of any run
   Seconds booked_until_;
   Seconds next_review_;
 };

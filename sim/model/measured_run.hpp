@@ -17,6 +17,7 @@ enum class Activity : std::uint8_t {
   ping_pong,  // `time` is one way, for n bytes
   kernel,
   counted,  // any other program, with its flops and DRAM bytes
+  program,  // any other program, known only by its runs under several caps or clocks
 };
 
 /// None where not measured.

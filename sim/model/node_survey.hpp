@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sim/model/layout.hpp"
+#include "sim/model/units.hpp"
 
 namespace joulecast {
 
@@ -16,6 +17,9 @@ struct NodeSurvey {
   std::string meter;                     // empty if there is none
   std::string why_no_meter;
   double other_load = 0;
+  bool is_throttled = false;  // by "joulecast throttle", which may have been killed
+
+  static constexpr Seconds duration{0.5};
 };
 
 }  // namespace joulecast

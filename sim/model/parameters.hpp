@@ -16,9 +16,11 @@ namespace joulecast {
 enum class Dimension : std::uint8_t {
   count,
   ratio,
+  percentage,
   time,
   frequency,
   power,
+  energy,
   size,
   bandwidth,
   flop_rate,
@@ -27,7 +29,15 @@ enum class Dimension : std::uint8_t {
 };
 
 /// What a fit can learn a value from.
-enum class Evidence : std::uint8_t { none, run_time, full_nodes, ping_pong, energy };
+enum class Evidence : std::uint8_t {
+  none,
+  run_time,
+  full_nodes,
+  ping_pong,
+  energy,
+  throttles,   // runs under several caps or clocks
+  set_clocks,  // runs at a set clock, beside runs at none
+};
 
 struct Parameter {
   std::string key;  // section.name, as in a platform file

@@ -106,7 +106,10 @@ struct Platform {
   Seconds message_overhead;
   Noise noise;
   std::optional<Calibration> calibrated;
+  std::optional<double> model_error;             // by what share a prediction typically misses
   std::map<std::string, Provenance> provenance;  // by parameter key
+
+  static constexpr double assumed_model_error = 0.05;
 
   [[nodiscard]] const Arithmetic& arithmetic(WorkClass work_class) const {
     return work_class == WorkClass::dense ? dense : streaming;

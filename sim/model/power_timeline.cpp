@@ -6,18 +6,9 @@
 #include <numeric>
 
 namespace joulecast {
-namespace {
-
-constexpr double bins_per_window = 8;
-// Beyond this the bins merge, so that memory and time do not grow with the simulated time.
-constexpr double max_bins = 8192;
-
-}  // namespace
-
-PowerTimeline::PowerTimeline(Seconds window) : window_(window), bin_(window / bins_per_window) {}
 
 void PowerTimeline::add(Joules energy, Seconds from, Seconds to) {
-  while (to / bin_ >= max_bins) {
+  while (to / bin_ >= most_bins_) {
     std::vector<Joules> merged((bins_.size() + 1) / 2);
     for (std::size_t i = 0; i < bins_.size(); ++i) merged[i / 2] += bins_[i];
     bins_ = std::move(merged);
@@ -38,15 +29,28 @@ void PowerTimeline::add(Joules energy, Seconds from, Seconds to) {
   }
 }
 
-Watts PowerTimeline::peak(Seconds end) const {
+Watts PowerTimeline::peak(Seconds window, Seconds end) const {
   Watts highest = std::reduce(bins_.begin(), bins_.end(), Joules()) / end;
-  const long width = std::max(1L, std::lround(window_ / bin_));
+  const long width = std::max(1L, std::lround(window / bin_));
   const long whole_bins = std::min(static_cast<long>(end / bin_), std::ssize(bins_));
   for (long first = 0; first + width <= whole_bins; ++first) {
     const Joules energy = std::reduce(bins_.begin() + first, bins_.begin() + first + width, Joules());
     highest = std::max(highest, energy / (bin_ * static_cast<double>(width)));
   }
   return highest;
+}
+
+std::vector<Watts> PowerTimeline::means(int parts, Seconds end) const {
+  std::vector<Watts> power(parts);
+  const Seconds part = end / parts;
+  for (int bin = 0; bin < std::ssize(bins_); ++bin) {
+    const Seconds from = bin_ * bin;
+    const Seconds to = std::min(from + bin_, end);
+    for (int i = static_cast<int>(from / part); i < parts && part * i < to && from < to; ++i) {
+      power[i] += bins_[bin] * ((std::min(to, part * (i + 1)) - std::max(from, part * i)) / (to - from)) / part;
+    }
+  }
+  return power;
 }
 
 }  // namespace joulecast

@@ -17,9 +17,10 @@ enum class Fidelity : std::uint8_t { sampled, full, execute };
 
 /// What is set on every socket of the job.
 struct Throttle {
-  std::optional<Watts> power_cap;  // none: the TDP
+  std::optional<Watts> power_cap;  // none: the TDP, which a higher cap does not lift
   std::optional<Hertz> frequency;  // none: the turbo limit
 
+  [[nodiscard]] bool is_set() const { return power_cap || frequency; }
   friend auto operator<=>(const Throttle&, const Throttle&) = default;
 };
 
@@ -29,6 +30,7 @@ struct Configuration {
   Placement placement;
   Throttle throttle;
 
+  [[nodiscard]] Configuration unthrottled() const { return {problem, ranks, placement, {}}; }
   friend auto operator<=>(const Configuration&, const Configuration&) = default;
 };
 
@@ -45,8 +47,11 @@ struct Bill {
   Joules package;
   Joules dram;
   Joules static_part;
+  Joules waiting_part;       // of what is not static: polling, while ranks wait for each other
+  double waiting_share = 0;  // of the ranks' time
   Joules wall;
   Watts peak_power;
+  std::vector<Watts> power;  // in equal parts of `time`
   double exposed_nodes = 0;  // to system noise, whose stalls are part of `time`
 
   [[nodiscard]] Joules energy() const { return package + dram; }

@@ -11,7 +11,7 @@ OperatingPoint operating_point(const Platform& platform, Hertz clock) {
   const double scaling = std::pow(ratio, platform.clock.power_exponent);
   return {.clock = clock,
           .speed = duty * ratio,
-          .bandwidth = duty * std::min(1.0, std::pow(ratio, platform.clock.bandwidth_exponent)),
+          .bandwidth = ratio < 1 ? duty * std::pow(ratio, platform.clock.bandwidth_exponent) : duty,
           .core_power = duty * scaling,
           .flop_energy = scaling};
 }

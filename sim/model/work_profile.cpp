@@ -19,8 +19,10 @@ WorkProfile::Price WorkProfile::price(const Platform& platform, std::span<const 
       const double misses = miss_ratio(platform, part.ranks, part.total.working_set);
       const Load all = load_of(platform, part.total, misses);
       const Work busiest{part.total.work_class, part.total.precision, part.most_flops, part.most_bytes, {}};
-      on_socket += std::max(time_alone(platform, load_of(platform, busiest, misses), point),
-                            all.dram_bytes / (platform.memory.socket_bandwidth * point.bandwidth));
+      const Seconds time = std::max(time_alone(platform, load_of(platform, busiest, misses), point),
+                                    all.dram_bytes / (platform.memory.socket_bandwidth * point.bandwidth));
+      on_socket += time;
+      sum.socket_time += time * stretch.steps;
       longest = std::max(longest, on_socket);
       sum.package += package_energy(platform, all, point) * stretch.steps;
       sum.dram_bytes += all.dram_bytes * stretch.steps;

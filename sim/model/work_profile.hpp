@@ -30,12 +30,14 @@ struct WorkProfile {
     Seconds busy;    // of each step's slowest socket
     Joules package;  // beyond polling
     Bytes dram_bytes;
+    Seconds socket_time{};  // summed over the sockets
   };
 
   /// `points` are by socket.
   [[nodiscard]] Price price(const Platform& platform, std::span<const OperatingPoint> points) const;
 
   std::vector<Stretch> stretches;
+  WorkClass main_class = WorkClass::streaming;  // sets the turbo limit
 };
 
 }  // namespace joulecast

@@ -37,7 +37,7 @@ void ResultFolder::add(const Result& result) {
     for (const Table& table : tables) append_file(folder_ / table.file, table.lines(result));
   } else {
     rewrite({result});
-    std::filesystem::remove(folder_ / log_name);
+    for (const char* stale : {log_name, advice_name, mix_name, report_name}) std::filesystem::remove(folder_ / stale);
   }
   if (!result.failed()) return;
   if (!std::filesystem::exists(folder_ / log_name)) replace_file(folder_ / log_name, "");

@@ -10,6 +10,11 @@ namespace joulecast {
 
 class ResultFolder {
  public:
+  // Written once a sweep has ended.
+  static constexpr const char* advice_name = "recommendation.txt";
+  static constexpr const char* mix_name = "mix.csv";
+  static constexpr const char* report_name = "report.html";
+
   /// Throws InputError if nothing can be written there. Earlier results stay until the first add().
   explicit ResultFolder(std::filesystem::path folder);
 

@@ -1,9 +1,6 @@
 #include "sim/sweep/results.hpp"
 
-#include <algorithm>
-#include <map>
-#include <tuple>
-#include <utility>
+#include <stdexcept>
 
 #include "kernels/kernel_list.hpp"
 #include "sim/io/values.hpp"
@@ -13,11 +10,6 @@
 
 namespace joulecast {
 namespace {
-
-template <class Quantity>
-Cell cell_of(const std::optional<Quantity>& quantity, double unit) {
-  return quantity ? Cell(quantity->value / unit) : Cell();
-}
 
 Record configuration_record(const Result& result) {
   const Configuration& run = result.asked.configuration;
@@ -30,7 +22,7 @@ Record configuration_record(const Result& result) {
           {"ranks", long{run.ranks}},
           {"nodes", long{nodes_needed(run.ranks, run.placement)}},
           {"placement", to_text(run.placement)},
-          {"power_cap_w", cell_of(run.throttle.power_cap, 1)},
+          {"power_cap_w", cell_of(run.throttle.power_cap)},
           {"frequency_ghz", cell_of(run.throttle.frequency, 1e9)}};
 }
 
@@ -67,28 +59,29 @@ Standing weakest_standing(const Platform& platform) {
 
 }  // namespace
 
-void mark_pareto_front(std::vector<Result>& results) {
-  using Point = std::pair<Seconds, Joules>;
-  std::map<std::tuple<Task, Precision, int>, std::multimap<Point, Result*>> problems;
-  for (Result& result : results) {
-    if (!result.prediction) continue;
-    const Problem& problem = result.asked.configuration.problem;
-    problems[{kernel_named(problem.kernel).task, problem.precision, problem.n}].emplace(
-        Point(result.prediction->bill.time, result.prediction->bill.wall), &result);
-  }
-  for (const auto& [problem, fastest_first] : problems) {
-    Point last_on_front = fastest_first.begin()->first;
-    for (const auto& [point, result] : fastest_first) {
-      if (point.second < last_on_front.second) last_on_front = point;
-      result->pareto = point == last_on_front;
-    }
-  }
+const Prediction& Result::predicted() const {
+  if (!prediction) throw std::logic_error("a row without figures was compared");
+  return *prediction;
+}
+
+Cost Result::cost() const {
+  const Bill& bill = predicted().bill;
+  return {bill.time, bill.energy(), bill.wall};
+}
+
+Watts Result::peak_at_plug() const {
+  const Configuration& run = asked.configuration;
+  const Seconds second(1);
+  return wall_energy(*asked.platform, predicted().bill.peak_power * second, second,
+                     nodes_needed(run.ranks, run.placement)) /
+         second;
 }
 
 Record result_record(const Result& result) {
   const Prediction prediction = result.prediction.value_or(Prediction());
   const Bill& bill = prediction.bill;
   const auto figure = [&](double value) { return result.prediction ? Cell(value) : Cell(); };
+  const auto mark = [&](bool Merit::* which) { return result.merit ? flag((*result.merit).*which) : Cell(); };
   Record record = configuration_record(result);
   record.insert(record.end(), {{"status", result.status},
                                {"time_s", figure(bill.time.value)},
@@ -104,14 +97,20 @@ Record result_record(const Result& result) {
                                {"gflops", figure((prediction.useful_flops / bill.time).value / 1e9)},
                                {"gflops_per_w", figure((prediction.useful_flops / bill.energy()).value / 1e9)},
                                {"sampling_error", figure(prediction.sampling_error)},
-                               {"pareto", result.pareto ? Cell(*result.pareto ? 1L : 0L) : Cell()},
+                               {"pareto", mark(&Merit::pareto)},
                                {"platform", result.asked.platform->name},
                                {"standing", to_text(weakest_standing(*result.asked.platform))},
-                               {"extrapolated", result.asked.extrapolated() ? 1L : 0L},
+                               {"extrapolated", flag(result.asked.extrapolated())},
                                {"fidelity", to_text(result.fidelity)},
                                {"flops", figure(prediction.tally.flops.value)},
                                {"bytes", figure(prediction.tally.bytes.value)},
-                               {"residual", prediction.residual ? Cell(*prediction.residual) : Cell()}});
+                               {"residual", prediction.residual ? Cell(*prediction.residual) : Cell()},
+                               {"waiting_j", figure(bill.waiting_part.value)},
+                               {"waiting_share", figure(bill.waiting_share)},
+                               {"peak_wall_w", result.prediction ? Cell(result.peak_at_plug().value) : Cell()},
+                               {"within_limits", mark(&Merit::within_limits)},
+                               {"recommended", mark(&Merit::recommended)},
+                               {"tied", mark(&Merit::tied)}});
   return record;
 }
 

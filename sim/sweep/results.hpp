@@ -11,20 +11,30 @@
 
 namespace joulecast {
 
+/// How a row compares with those for the same problem.
+struct Merit {
+  bool pareto = false;  // none is better in both time and energy at the plug
+  bool within_limits = false;
+  bool recommended = false;
+  bool tied = false;  // with the recommended one, within the model's error
+};
+
 struct Result {
   std::size_t index;  // of its case in the scenario
   Case asked;
   Fidelity fidelity;
   std::string status;                      // "ok", why the configuration cannot run, or "failed: " and the cause
   std::optional<Prediction> prediction{};  // where the status is ok
-  std::optional<bool> pareto{};            // known once the sweep has ended
+  std::optional<Merit> merit{};            // likewise, once the sweep has ended
   std::string log{};                       // what a worker that failed wrote
 
   [[nodiscard]] bool failed() const { return status.starts_with("failed"); }
-};
 
-/// Marks the results that no other for the same problem beats in both time and energy at the plug.
-void mark_pareto_front(std::vector<Result>& results);
+  /// These need a prediction.
+  [[nodiscard]] const Prediction& predicted() const;
+  [[nodiscard]] Cost cost() const;
+  [[nodiscard]] Watts peak_at_plug() const;
+};
 
 Record result_record(const Result& result);
 std::vector<Record> node_records(const Result& result);

@@ -7,6 +7,7 @@
 
 #include "sim/model/platform.hpp"
 #include "sim/model/run.hpp"
+#include "sim/sweep/goal.hpp"
 
 namespace joulecast {
 
@@ -16,6 +17,9 @@ struct Case {
   std::shared_ptr<const Platform> platform;
   Configuration configuration;
 
+  [[nodiscard]] Case unthrottled() const { return {platform, configuration.unthrottled()}; }
+  friend auto operator<=>(const Case&, const Case&) = default;
+
   /// False only where the platform was fitted to runs with fewer and more ranks, and a lower and higher order.
   [[nodiscard]] bool extrapolated() const {
     const auto& range = platform->calibrated;
@@ -23,7 +27,12 @@ struct Case {
   }
 };
 
-/// The product of the scenario's lists, without repeats. Throws InputError.
-std::vector<Case> read_scenario(const std::filesystem::path& file);
+struct Scenario {
+  std::vector<Case> cases;  // the product of its lists, without repeats
+  Goal goal;
+};
+
+/// Throws InputError.
+Scenario read_scenario(const std::filesystem::path& file);
 
 }  // namespace joulecast

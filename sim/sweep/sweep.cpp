@@ -5,11 +5,15 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/prediction_json.hpp"
+#include "sim/io/profile_json.hpp"
 #include "sim/io/smpi_files.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
@@ -18,8 +22,22 @@
 namespace joulecast {
 namespace {
 
-std::vector<std::string> worker_command(const Case& asked, Fidelity fidelity) {
-  const Configuration& run = asked.configuration;
+/// Positions of cases that one worker is asked for.
+using Batch = std::vector<std::size_t>;
+
+/// Further throttles cost little each, but a worker's rows are kept only when it ends, and it uses one core.
+constexpr std::size_t largest_batch = 256;
+
+std::string cap_text(const Throttle& throttle) {
+  return throttle.power_cap ? fmt::format("{}W", throttle.power_cap->value) : "none";
+}
+
+std::string clock_text(const Throttle& throttle) {
+  return throttle.frequency ? fmt::format("{}Hz", throttle.frequency->value) : "auto";
+}
+
+std::vector<std::string> worker_command(const std::vector<Case>& cases, const Batch& batch, Fidelity fidelity) {
+  const Configuration& run = cases[batch.front()].configuration;
   const Problem& problem = run.problem;
   std::vector<std::string> command = {program_folder() / "joulecast-worker",
                                       std::to_string(run.ranks),
@@ -29,17 +47,27 @@ std::vector<std::string> worker_command(const Case& asked, Fidelity fidelity) {
                                       "--grid=" + to_text(problem.grid),
                                       "--precision=" + to_text(problem.precision),
                                       "--fidelity=" + to_text(fidelity),
-                                      "--format=json"};
-  if (const auto& cap = run.throttle.power_cap) command.push_back(fmt::format("--power-cap={}W", cap->value));
-  if (const auto& clock = run.throttle.frequency) command.push_back(fmt::format("--frequency={}Hz", clock->value));
+                                      "--format=json",
+                                      "--power-cap=" + cap_text(run.throttle),
+                                      "--frequency=" + clock_text(run.throttle)};
+  for (const std::size_t index : std::span(batch).subspan(1)) {
+    const Throttle& throttle = cases[index].configuration.throttle;
+    command.push_back(fmt::format("--further={}/{}", cap_text(throttle), clock_text(throttle)));
+  }
   return command;
 }
 
-void read_answer(const ProcessPool::Exit& exit, Result& result) {
-  const auto answer = nlohmann::ordered_json::parse(exit.output, nullptr, false);
-  result.status = answer.contains("status") ? answer["status"].get<std::string>() : "failed: " + cause_of_failure(exit);
-  if (result.status == "ok") result.prediction = prediction_from_json(answer);
-  if (result.failed()) result.log = exit.output + exit.errors;
+std::deque<Batch> batches_of(const std::vector<Case>& cases, Fidelity fidelity) {
+  std::deque<Batch> batches;
+  std::map<Case, Batch*> open;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    Batch*& batch = open[cases[index].unthrottled()];
+    if (batch == nullptr || batch->size() == largest_batch || fidelity != Fidelity::sampled) {
+      batch = &batches.emplace_back();
+    }
+    batch->push_back(index);
+  }
+  return batches;
 }
 
 /// In proportion to a worker's time, roughly. Sampling takes about as long for any n.
@@ -49,15 +77,98 @@ double effort(const Configuration& run, Fidelity fidelity) {
   return 1e4 + n * run.ranks + (fidelity == Fidelity::execute ? 1e-5 * n * n * n : 0);
 }
 
+class Sweep {
+ public:
+  Sweep(const std::vector<Case>& cases, Fidelity fidelity, const std::function<void(const Result&)>& keep)
+      : cases_(cases), fidelity_(fidelity), keep_(keep), waiting_(batches_of(cases, fidelity)) {
+    for (const Case& each : cases) total_effort_ += effort(each.configuration, fidelity);
+  }
+
+  int run(int jobs, const std::function<void(const Progress&)>& show, const Veto& veto) {
+    while (pool_.interruption() == 0) {
+      while (!waiting_.empty() && std::cmp_less(pool_.running(), jobs)) start_next(veto);
+      if (pool_.running() == 0) break;
+      for (const ProcessPool::Exit& exit : pool_.wait(std::chrono::milliseconds(250))) {
+        // A signal to the whole process group is no failure of the worker that it also ended.
+        if (exit.signal == 0 || exit.signal != pool_.interruption()) read_answers(exit);
+      }
+      show({finished_, cases_.size(), effort_done_ / std::max(total_effort_, 1.0)});
+    }
+    return pool_.interruption();
+  }
+
+ private:
+  void start_next(const Veto& veto) {
+    Batch batch;
+    for (const std::size_t index : waiting_.front()) {
+      const Configuration& run = cases_[index].configuration;
+      auto reason = infeasibility(*cases_[index].platform, run.ranks, run.placement, run.throttle);
+      if (!reason && veto) reason = veto(cases_[index]);
+      reason ? finish({index, cases_[index], fidelity_, *reason}) : batch.push_back(index);
+    }
+    waiting_.pop_front();
+    if (batch.empty()) return;
+    const auto& [platform, run] = cases_[batch.front()];
+    pool_.start(started_.size(), worker_command(cases_, batch, fidelity_),
+                platform_xml(*platform, run.placement, run.ranks));
+    started_.push_back(batch);
+  }
+
+  /// A worker prints a line for each throttle; only for the first if it simulated the run whole, or refused it.
+  void read_answers(const ProcessPool::Exit& exit) {
+    std::istringstream lines(exit.output);
+    std::string last_status = "ok";
+    for (const std::size_t index : started_[exit.id]) {
+      std::string line;
+      std::getline(lines, line);
+      const auto answer = nlohmann::ordered_json::parse(line, nullptr, false);
+      Result result{index, cases_[index], fidelity_, last_status};
+      if (answer.contains("status")) {
+        result.status = answer["status"];
+      } else if (last_status == "ok" && exit.status == 0 && exit.signal == 0 && index != started_[exit.id].front()) {
+        waiting_.push_front({index});
+        continue;
+      } else if (last_status == "ok") {
+        result.status = "failed: " + cause_of_failure(exit);
+      }
+      last_status = result.status;
+      if (result.status == "ok") result.prediction = prediction_from_json(answer);
+      if (result.failed()) result.log = line + exit.errors;
+      finish(result);
+    }
+  }
+
+  void finish(const Result& result) {
+    const double share = effort(result.asked.configuration, fidelity_);
+    result.prediction ? effort_done_ += share : total_effort_ -= share;
+    ++finished_;
+    keep_(result);
+  }
+
+  const std::vector<Case>& cases_;
+  Fidelity fidelity_;
+  const std::function<void(const Result&)>& keep_;
+  std::deque<Batch> waiting_;
+  std::vector<Batch> started_;  // by a worker's id
+  std::size_t finished_ = 0;
+  double total_effort_ = 0;
+  double effort_done_ = 0;
+  ProcessPool pool_;
+};
+
 }  // namespace
 
 std::string cause_of_failure(const ProcessPool::Exit& exit) {
   if (exit.signal == SIGKILL) return "the worker was killed; if memory ran out, lower --jobs";
   if (exit.signal != 0) return fmt::format("the worker crashed ({})", strsignal(exit.signal));
+  return last_complaint(exit.errors).value_or(fmt::format("the worker ended with status {}", exit.status));
+}
+
+std::optional<std::string> last_complaint(std::string_view errors) {
   constexpr std::string_view prefix = "joulecast: ";
-  const std::size_t start = exit.errors.rfind(prefix);
-  if (start == std::string::npos) return fmt::format("the worker ended with status {}", exit.status);
-  const std::string_view message = std::string_view(exit.errors).substr(start + prefix.size());
+  const std::size_t start = errors.rfind(prefix);
+  if (start == std::string::npos) return std::nullopt;
+  const std::string_view message = errors.substr(start + prefix.size());
   return printable(message.substr(0, message.find('\n')));
 }
 
@@ -66,43 +177,23 @@ int usable_cores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-SweepOutcome run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jobs,
-                       const std::function<void(const Result&)>& keep,
-                       const std::function<void(const Progress&)>& show) {
-  double total_effort = 0;
-  for (const Case& each : cases) total_effort += effort(each.configuration, fidelity);
-  std::vector<Result> results;
-  double effort_done = 0;
-  const auto finish = [&](Result result) {
-    (result.prediction ? effort_done : total_effort) +=
-        effort(result.asked.configuration, fidelity) * (result.prediction ? 1 : -1);
-    keep(results.emplace_back(std::move(result)));
-  };
+int run_sweep(const std::vector<Case>& cases, Fidelity fidelity, int jobs,
+              const std::function<void(const Result&)>& keep, const std::function<void(const Progress&)>& show,
+              const Veto& veto) {
+  return Sweep(cases, fidelity, keep).run(jobs, show, veto);
+}
 
-  ProcessPool pool;
-  for (std::size_t next = 0; results.size() < cases.size() && pool.interruption() == 0;) {
-    for (; next < cases.size() && std::cmp_less(pool.running(), jobs); ++next) {
-      const Case& asked = cases[next];
-      const Configuration& run = asked.configuration;
-      if (const auto reason = infeasibility(*asked.platform, run.ranks, run.placement, run.throttle)) {
-        finish({next, asked, fidelity, *reason});
-      } else {
-        pool.start(next, worker_command(asked, fidelity), platform_xml(*asked.platform, run.placement, run.ranks));
-      }
-    }
-    if (pool.running() == 0) break;
-    for (const ProcessPool::Exit& exit : pool.wait(std::chrono::milliseconds(250))) {
-      // A signal to the whole process group is no failure of the worker that it also ended.
-      if (exit.signal != 0 && exit.signal == pool.interruption()) continue;
-      Result result{exit.id, cases[exit.id], fidelity, ""};
-      read_answer(exit, result);
-      finish(std::move(result));
-    }
-    show({results.size(), cases.size(), effort_done / std::max(total_effort, 1.0)});
+std::vector<std::variant<WorkProfile, std::string>> profiles_of(std::span<const Configuration> configurations) {
+  std::vector<std::variant<WorkProfile, std::string>> profiles;
+  if (configurations.empty()) return profiles;
+  const ProcessPool::Exit exit =
+      run_to_end({program_folder() / "joulecast-worker", "profile"}, to_json(configurations));
+  if (exit.status != 0 || exit.signal != 0) throw std::runtime_error(cause_of_failure(exit));
+  std::istringstream lines(exit.output);
+  for (std::string line; std::getline(lines, line);) {
+    line.starts_with('[') ? profiles.emplace_back(profile_from_json(line)) : profiles.emplace_back(line);
   }
-  std::ranges::sort(results, {}, &Result::index);
-  mark_pareto_front(results);
-  return {std::move(results), pool.interruption()};
+  return profiles;
 }
 
 }  // namespace joulecast

@@ -59,18 +59,27 @@ void summarise(const char* kernel, std::vector<Comparison> some) {
              covered);
 }
 
-}  // namespace
-
-void bench_accuracy(unsigned first_seed, unsigned count) {
-  fmt::print("\n== sampled against full on random configurations, errors in % (several minutes)\n");
+void compare_random(unsigned first_seed, unsigned count, bool always_throttled) {
   std::vector<Comparison> all(count);
-  for (unsigned i = 0; i < count; ++i) all[i].scenario = random_scenario(first_seed + i, 2e6);
+  for (unsigned i = 0; i < count; ++i) all[i].scenario = random_scenario(first_seed + i, 2e6, always_throttled);
   compare(all);
   fmt::print("kernel  runs  time: med  worst  energy: med  worst  estimate: med  covered\n");
   for (const char* kernel : {"ime", "pdgesv", "pdgemm", ""}) summarise(kernel, all);
   std::ranges::sort(all, std::greater(), &Comparison::worse);
   fmt::print("the worst:\n");
   std::for_each_n(all.begin(), std::min(5U, count), print);
+}
+
+}  // namespace
+
+void bench_accuracy(unsigned first_seed, unsigned count) {
+  fmt::print("\n== sampled against full on random configurations, errors in % (several minutes)\n");
+  compare_random(first_seed, count, false);
+}
+
+void bench_cap_accuracy(unsigned first_seed, unsigned count) {
+  fmt::print("\n== sampled against full under random caps and clocks, errors in % (several minutes)\n");
+  compare_random(first_seed, count, true);
 }
 
 void bench_campaign_accuracy() {

@@ -9,8 +9,14 @@ void bench_campaign();
 /// `sampled` against `full`, on `count` random configurations from `first_seed` on.
 void bench_accuracy(unsigned first_seed, unsigned count);
 
+/// The same, each under a cap or at a set clock.
+void bench_cap_accuracy(unsigned first_seed, unsigned count);
+
 /// The same on configurations of the campaign itself.
 void bench_campaign_accuracy();
+
+/// The campaign under 14 caps against the campaign alone, and against its rows by themselves.
+void bench_caps();
 
 /// The native kernels against what this machine can do.
 void bench_native();
@@ -20,8 +26,9 @@ void bench_calibration();
 
 void bench_monitor();
 
-/// These two need the measurements of docs/validation.md.
+/// These three need the measurements of docs/validation.md.
 void bench_validation();
+void bench_cap_response();
 void bench_findings();
 
 }  // namespace joulecast::testing

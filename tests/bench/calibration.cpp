@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "tests/bench/benchmarks.hpp"
+#include "tests/support/cap_response.hpp"
 #include "tests/support/fake_nodes.hpp"
 
 namespace joulecast::testing {
@@ -18,11 +19,6 @@ Output must_run(const Sandbox& sandbox, const std::string& command) {
 
 std::string summary_of(const Output& validation) {
   return validation.out.substr(validation.out.rfind("\nerror of") + 1);
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values.at(values.size() / 2);
 }
 
 void cresco6(const Sandbox& sandbox) {
@@ -61,6 +57,26 @@ void bench_validation() {
   const Sandbox sandbox;
   cresco6(sandbox);
   icelake(sandbox);
+}
+
+void bench_cap_response() {
+  fmt::print("\n== Measured caps and clocks that were not fitted: runs, median and worst error in %\n");
+  fmt::print("{:<28} {:<18} {:<17} {:<17} {}\n", "data", "program", "time", "power, cap idle", "time between repeats");
+  const auto figures = [](const std::vector<double>& errors) -> std::string {
+    if (errors.empty()) return "  0";
+    return fmt::format("{:>3} {:>5.1f} {:>5.1f}", errors.size(), 100 * median(errors), 100 * std::ranges::max(errors));
+  };
+  std::vector<CapResponse> all = check_cap_response(Sandbox());
+  CapResponse total{"all", ""};
+  for (const CapResponse& each : all) {
+    total.time.insert(total.time.end(), each.time.begin(), each.time.end());
+    total.power.insert(total.power.end(), each.power.begin(), each.power.end());
+  }
+  all.push_back(total);
+  for (const CapResponse& each : all) {
+    fmt::print("{:<28} {:<18} {:<17} {:<17} {}\n", each.data, each.program, figures(each.time), figures(each.power),
+               figures(each.repeats));
+  }
 }
 
 void bench_calibration() {

@@ -26,6 +26,26 @@ void set_counter(const Sandbox& sandbox, const std::string& sysfs, const std::st
   sandbox.write(zone_file(sysfs, zone, "energy_uj"), fmt::format("{}\n", microjoules));
 }
 
+void add_power_limit(const Sandbox& sandbox, const std::string& sysfs, const std::string& zone) {
+  for (const auto& [file, text] : {std::pair("constraint_0_name", "short_term\n"),
+                                   {"constraint_0_power_limit_uw", "180000000\n"},
+                                   {"constraint_1_name", "long_term\n"},
+                                   {"constraint_1_power_limit_uw", "150000000\n"},
+                                   {"constraint_1_max_power_uw", "165000000\n"},
+                                   {"enabled", "1\n"}}) {
+    sandbox.write(zone_file(sysfs, zone, file), text);
+  }
+}
+
+void add_policy(const Sandbox& sandbox, const std::string& sysfs, int number) {
+  for (const auto& [file, text] : {std::pair("cpuinfo_min_freq", "1000000\n"),
+                                   {"cpuinfo_max_freq", "3000000\n"},
+                                   {"scaling_min_freq", "1200000\n"},
+                                   {"scaling_max_freq", "2800000\n"}}) {
+    sandbox.write(fmt::format("{}/devices/system/cpu/cpufreq/policy{}/{}", sysfs, number, file), text);
+  }
+}
+
 RunningRapl::RunningRapl(const Sandbox& sandbox, const std::string& sysfs, double watts, bool has_dram) {
   add_zone(sandbox, sysfs, "intel-rapl:0", "package-0");
   if (has_dram) add_zone(sandbox, sysfs, "intel-rapl:0:0", "dram", intel_dram_range);

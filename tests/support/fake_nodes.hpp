@@ -17,6 +17,12 @@ void add_zone(const Sandbox& sandbox, const std::string& sysfs, const std::strin
               std::uint64_t range = intel_package_range);
 void set_counter(const Sandbox& sandbox, const std::string& sysfs, const std::string& zone, std::uint64_t microjoules);
 
+/// Gives a package zone a long-term limit of 150 W, behind a short-term one.
+void add_power_limit(const Sandbox& sandbox, const std::string& sysfs, const std::string& zone);
+
+/// A cpufreq policy that may run from 1 to 3 GHz, and is set to 1.2 to 2.8.
+void add_policy(const Sandbox& sandbox, const std::string& sysfs, int number);
+
 /// One socket in the folder `sysfs`, whose package draws `watts` and whose DRAM a tenth of that, while this object
 /// lives. Both counters wrap within the first half second.
 class RunningRapl {

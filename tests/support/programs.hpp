@@ -49,6 +49,8 @@ class Sandbox {
   std::filesystem::path folder_;
 };
 
+inline double number(const Json& row, const char* column) { return row.at(column).get<double>(); }
+
 std::string read_file(const std::filesystem::path& path);
 
 inline bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }

@@ -9,7 +9,7 @@
 
 namespace joulecast::testing {
 
-std::string random_scenario(unsigned seed, double most_messages) {
+std::string random_scenario(unsigned seed, double most_messages, bool always_throttled) {
   std::mt19937 engine(seed);
   const auto uniform = [&] { return static_cast<double>(engine()) / 0x1p32; };
   const auto log_uniform = [&](double low, double high) { return std::round(low * std::pow(high / low, uniform())); };
@@ -31,6 +31,11 @@ std::string random_scenario(unsigned seed, double most_messages) {
   const std::string uneven = fmt::format("{}+{}", first_socket, engine() % 25);
   text += "placement: " + one_of(std::array<std::string, 5>{"24+24", "24+24", "24+0", "12+12", uneven}) + "\n";
   if (uniform() < 0.25) text += "precision: single\n";
+  if (always_throttled) {
+    // From deep in duty cycling to caps that hardly bind.
+    return text + (uniform() < 0.75 ? fmt::format("power_cap: {} W\n", 55 + engine() % 50)
+                                    : fmt::format("frequency: {} MHz\n", 1400 + 100 * (engine() % 6)));
+  }
   if (uniform() < 0.25) text += fmt::format("power_cap: {} W\n", 65 + engine() % 60);
   if (uniform() < 0.1) text += "frequency: 1.6 GHz\n";
   return text;

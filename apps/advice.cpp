@@ -1,0 +1,222 @@
+#include "apps/advice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "apps/slurm_lines.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/feasibility.hpp"
+#include "sim/model/parameters.hpp"
+
+namespace joulecast {
+namespace {
+
+std::string counted(std::integral auto count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+std::string in_words(Objective objective) {
+  constexpr std::array names = {"energy at the plug", "energy of packages and DRAM", "time", "energy-delay product"};
+  return names.at(static_cast<std::size_t>(objective));
+}
+
+std::string in_words(const Goal& goal) {
+  std::vector<std::string> limits;
+  if (const auto& time = goal.limits.time) limits.push_back(format_quantity(time->value, Dimension::time));
+  if (const auto& power = goal.limits.power)
+    limits.push_back(format_quantity(power->value, Dimension::power) + " at the plug");
+  if (const auto& share = goal.limits.slowdown) limits.push_back(fmt::format("a slowdown of {:g} %", 100 * *share));
+  return fmt::format("least {}{}{}", in_words(goal.objective), limits.empty() ? "" : ", within ",
+                     fmt::join(limits, " and "));
+}
+
+std::string in_words(const Throttle& throttle) {
+  const std::string cap =
+      throttle.power_cap ? fmt::format("a cap of {} a socket", to_text(*throttle.power_cap)) : "no cap";
+  return throttle.frequency ? fmt::format("{} and a clock of {}", cap, to_text(*throttle.frequency)) : cap;
+}
+
+std::string in_words(const Study& study, const Case& asked) {
+  const Configuration& run = asked.configuration;
+  const Problem& problem = run.problem;
+  std::string text = problem.kernel;
+  if (problem.block != default_block) text += fmt::format(" with blocks of {}", problem.block);
+  text += " on " + counted(run.ranks, "rank");
+  if (problem.grid != squarest_grid(run.ranks)) text += fmt::format(" in a {} grid", to_text(problem.grid));
+  const bool has_several = study.results.front().asked.platform != study.results.back().asked.platform;
+  return fmt::format("{}, placed {} on {}{}, with {}", text, to_text(run.placement),
+                     counted(nodes_needed(run.ranks, run.placement), "node"),
+                     has_several ? " of " + asked.platform->name : "", in_words(run.throttle));
+}
+
+std::string in_words(const Cost& cost) {
+  return fmt::format("{} and {} at the plug", format_quantity(cost.time.value, Dimension::time, 3),
+                     format_quantity(cost.wall.value, Dimension::energy, 3));
+}
+
+/// As in "9.1 % less energy at the plug and 4.0 % more time".
+std::string compared(Objective objective, const Cost& cost, const Cost& plain, bool is_mix = false) {
+  const auto change = [&](Objective what) {
+    const double share = score(what, cost) / score(what, plain) - 1;
+    const std::string name = what == Objective::time && is_mix ? "node time" : in_words(what);
+    if (std::abs(share) < 0.0005) return "no more " + name;
+    return fmt::format("{:.1f} % {} {}", 100 * std::abs(share), share < 0 ? "less" : "more", name);
+  };
+  return fmt::format("{} and {}", change(objective),
+                     change(objective == Objective::time ? Objective::wall : Objective::time));
+}
+
+/// The end of a sentence that has compared the best row with the plain way.
+std::string verdict(Objective objective, const Cost& best, const Cost& plain, double margin) {
+  const double ratio = score(objective, plain) / score(objective, best);
+  if (ratio >= 1 + margin) return "";
+  if (ratio * (1 + margin) < 1) return ", which is not among the rows that meet the limits";
+  return fmt::format(", which is a tie within the model's error of {:.1f} %", 100 * margin);
+}
+
+std::string ties_remark(const Study& study, const Choice& choice) {
+  // Where time is the goal, what sets the leaders apart is their energy.
+  const bool is_for_time = study.goal.objective == Objective::time;
+  const Result& other = study.results[std::ranges::min(choice.ties, {}, [&](std::size_t row) {
+    const Result& each = study.results[row];
+    return preference(is_for_time ? Objective::wall : Objective::time, each.cost(), each.asked.configuration.throttle);
+  })];
+  const std::string which = is_for_time ? "the most frugal of them" : "the fastest of them";
+  return fmt::format("Within the model's error of {:.1f} %, it ties with {}; {} is {} ({}).", 100 * choice.margin,
+                     counted(choice.ties.size(), "other row"), choice.ties.size() == 1 ? "that" : which,
+                     in_words(study, other.asked), in_words(other.cost()));
+}
+
+std::string why_none(const Study& study, const Choice& choice) {
+  const auto result = [&](std::size_t row) -> const Result& { return study.results[row]; };
+  const Result& fastest =
+      result(std::ranges::min(choice.rows, {}, [&](std::size_t row) { return result(row).cost().time; }));
+  const Result& leanest =
+      result(std::ranges::min(choice.rows, {}, [&](std::size_t row) { return result(row).peak_at_plug(); }));
+  std::string text = "No configuration meets the limits: the fastest takes " +
+                     format_quantity(fastest.cost().time.value, Dimension::time, 3);
+  if (study.goal.limits.slowdown && choice.fastest_time < fastest.cost().time) {
+    text += fmt::format(", against {} without cap and set clock",
+                        format_quantity(choice.fastest_time.value, Dimension::time, 3));
+  }
+  if (study.goal.limits.power) {
+    text += fmt::format(", and the lowest peak at the plug is {}",
+                        format_quantity(leanest.peak_at_plug().value, Dimension::power, 3));
+  }
+  return text + ".";
+}
+
+std::string fitted_range(const Platform& platform, const std::vector<Result>& results) {
+  const auto outside = std::ranges::count_if(results, [&](const Result& each) {
+    return each.prediction && each.asked.platform.get() == &platform && each.asked.extrapolated();
+  });
+  const auto& range = platform.calibrated;
+  if (!range || outside == 0) return "";
+  return fmt::format("{} was fitted on {} to {} ranks and n = {} to {}; {} of the rows {} outside that.", platform.name,
+                     range->ranks.least, range->ranks.most, range->n.least, range->n.most, outside,
+                     outside == 1 ? "lies" : "lie");
+}
+
+}  // namespace
+
+Advice advise(const Study& study, const Choice& choice) {
+  const auto& [task, precision, n] = choice.problem;
+  Advice advice{fmt::format("{} of order {}, {} precision: {}", task == Task::solve ? "A system" : "A product", n,
+                            to_text(precision), in_words(study.goal)),
+                ""};
+  if (!choice.best) {
+    advice.answer = why_none(study, choice);
+    return advice;
+  }
+  const Result& best = study.results[*choice.best];
+  advice.answer =
+      fmt::format("For n = {}, run {}: it should take {}", n, in_words(study, best.asked), in_words(best.cost()));
+  const Result* plain = study.plain(choice);
+  if (plain != nullptr && plain->asked != best.asked) {
+    advice.answer += fmt::format(", {} than the plain way (all cores, no cap)",
+                                 compared(study.goal.objective, best.cost(), plain->cost()));
+    advice.answer += verdict(study.goal.objective, best.cost(), plain->cost(), choice.margin);
+  } else if (plain != nullptr && choice.rows.size() > 1) {
+    advice.answer += ", and no row does better than this plain way";
+  }
+  advice.answer += ".";
+  if (!choice.ties.empty()) advice.remarks.push_back(ties_remark(study, choice));
+  advice.commands = slurm_lines(best);
+  return advice;
+}
+
+Advice advise(const Study& study, const MixChoice& mix) {
+  std::vector<std::string> shares;
+  for (const auto& [kernel, share] : study.goal.mix) shares.push_back(fmt::format("{:.3g} % {}", 100 * share, kernel));
+  Advice advice{
+      fmt::format("One setting for {} on {}: {}", fmt::join(shares, ", "), mix.platform->name, in_words(study.goal)),
+      ""};
+  if (!mix.best) {
+    advice.answer = mix.settings.empty() ? "The mix has no answer: one of its kernels has no row that can run."
+                                         : "No setting lets every job of the mix run within the limits.";
+    return advice;
+  }
+  const MixSetting& best = mix.settings[*mix.best];
+  advice.answer = "For the whole mix, set no cap: no other setting does better within the limits.";
+  if (best.throttle.is_set()) {
+    advice.answer = fmt::format("For the whole mix, set {}: it should take {} than with nothing set{}.",
+                                in_words(best.throttle), compared(study.goal.objective, best.cost, mix.plain, true),
+                                verdict(study.goal.objective, best.cost, mix.plain, mix.margin));
+    advice.remarks.push_back(fmt::format("No job slows by more than {:.1f} %.", 100 * best.worst_slowdown));
+  }
+  if (const auto ties = std::ranges::count_if(mix.settings, [](const MixSetting& each) { return each.merit.tied; })) {
+    advice.remarks.push_back(
+        fmt::format("Within the model's error of {:.1f} %, it ties with {}; mix.csv lists them all.", 100 * mix.margin,
+                    counted(ties, "other setting")));
+  }
+  return advice;
+}
+
+std::string advice_text(const Study& study) {
+  std::vector<std::string> paragraphs;
+  const auto add = [&](const Advice& advice) {
+    std::string& text = paragraphs.emplace_back(fmt::format("{}\n  {}\n", advice.question, advice.answer));
+    for (const std::string& remark : advice.remarks) text += fmt::format("  {}\n", remark);
+    for (std::size_t start = 0; start < advice.commands.size();) {
+      const std::size_t end = advice.commands.find('\n', start) + 1;
+      text += "    " + advice.commands.substr(start, end - start);
+      start = end;
+    }
+  };
+  for (const Choice& choice : study.choices) add(advise(study, choice));
+  for (const MixChoice& mix : study.mixes) add(advise(study, mix));
+  return fmt::format("{}", fmt::join(paragraphs, "\n"));
+}
+
+std::vector<const Platform*> platforms_of(const std::vector<Result>& results) {
+  std::vector<const Platform*> platforms;
+  for (const Result& result : results) {
+    if (platforms.empty() || platforms.back() != result.asked.platform.get())
+      platforms.push_back(result.asked.platform.get());
+  }
+  return platforms;
+}
+
+std::vector<std::string> caveats(const std::vector<Result>& results) {
+  std::vector<std::string> all = {
+      "Predicted, not measured. Power and energy cover the packages and DRAM of all nodes; wall is at the plug."};
+  const bool is_throttled =
+      std::ranges::any_of(results, [](const Result& each) { return each.asked.configuration.throttle.is_set(); });
+  for (const Platform* platform : platforms_of(results)) {
+    if (const int assumed = count_values(*platform, Standing::assumed); assumed > 0) {
+      all.push_back(fmt::format(R"({} of the {} values of {} are assumed; "joulecast platforms" shows which.)", assumed,
+                                parameters().size(), platform->name));
+    }
+    if (is_throttled && platform->provenance.at("clock.power_exponent").standing == Standing::assumed) {
+      all.push_back(
+          fmt::format("The response of {} to caps and clocks is assumed, and so is what they save.", platform->name));
+    }
+    if (std::string range = fitted_range(*platform, results); !range.empty()) all.push_back(std::move(range));
+  }
+  return all;
+}
+
+}  // namespace joulecast

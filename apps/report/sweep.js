@@ -1,0 +1,164 @@
+// The report of a sweep.
+const results = rowsOf(data.results);
+const runnable = results.filter((row) => row.status === 'ok');
+const settings = ['platform', 'precision', 'n', 'block', 'ranks', 'placement', 'power_cap_w', 'frequency_ghz'];
+const varies = (key) => distinct(runnable.filter((row) => row[key] !== null), key).length > 1;
+const oddKeys = ['platform', 'block'].filter(varies);
+const hasGrids = groups(runnable, (row) => row.ranks).some(([, rows]) => distinct(rows, 'grid').length > 1);
+
+function nameOf(row) {
+  const parts = [row.kernel, `${row.ranks} as ${row.placement}`, hasGrids && row.grid, throttleText(row)];
+  return parts.concat(oddKeys.map((key) => row[key] !== null && `${key} ${row[key]}`)).filter(Boolean).join(', ');
+}
+
+const point = (row, x, y) => ({x, y, text: `${nameOf(row)}: ${digits(row.time_s)} s, ${digits(row.wall_j)} J`});
+const kernelColours = new Map(distinct(runnable, 'kernel').map((kernel, index) => [kernel, index]));
+
+// The rows of any kernel that differ from the leader in the `free` settings only.
+function neighbours(leader, free) {
+  const fixed = settings.filter((key) => !free.includes(key));
+  const agrees = (row, key) => row[key] === leader[key] || (key === 'block' && (row.block === null || leader.block === null));
+  return runnable.filter((row) => fixed.every((key) => agrees(row, key)) && (row.ranks !== leader.ranks || row.grid === leader.grid));
+}
+
+function front(parent, title, rows, {leader, plain}) {
+  const place = (row) => point(row, row.time_s, row.wall_j);
+  const ring = (label, row, borderColor, pointStyle) =>
+    ({label, data: [place(row)], borderColor, backgroundColor: 'transparent', pointStyle, pointRadius: 10, pointHoverRadius: 11, borderWidth: 2.5});
+  const datasets = [ring(leader.recommended ? 'recommended' : 'best, but over a limit', leader, '#00795a', 'circle')];
+  if (plain) datasets.push(ring('plain: all cores, no cap', plain, '#1c2430', 'rect'));
+  for (const [kernel, own] of groups(rows.filter((row) => row.within_limits), (row) => row.kernel)) {
+    datasets.push(series(kernel, kernelColours.get(kernel), own.map(place), {pointRadius: rows.length > 500 ? 2 : 3.5, borderWidth: 0}));
+  }
+  const over = rows.filter((row) => !row.within_limits);
+  if (over.length) datasets.push({label: 'over a limit', data: over.map(place), borderColor: '#8b94a3', backgroundColor: 'transparent'});
+  datasets.push({label: 'Pareto front', data: rows.filter((row) => row.pareto).sort((a, b) => a.time_s - b.time_s).map(place),
+                 showLine: true, pointRadius: 0, pointStyle: 'line', borderColor: '#586273', borderWidth: 1.5});
+  const all = plain ? [...rows, plain] : rows;
+  return chart(parent, title, 'Lower left is better. No row beats one on the front in both.', 'scatter', datasets,
+        {scales: {x: axis('time (s)', all.map((row) => row.time_s)), y: axis('energy at the plug (J)', all.map((row) => row.wall_j))}});
+}
+
+// Rows far from the front would squeeze it into a corner, so it then gets a chart of its own.
+function fronts(parent, rows, choice) {
+  const leaders = [choice.leader, ...rows.filter((row) => row.pareto)];
+  const [slowest, dearest] = ['time_s', 'wall_j'].map((column) => extent(leaders.map((row) => row[column]))[1]);
+  const near = rows.filter((row) => row.time_s <= 1.5 * slowest && row.wall_j <= 1.5 * dearest);
+  if (near.length < rows.length) front(parent, 'Energy against time, near the front', near, choice);
+  front(parent, 'Energy against time', rows, choice).className = near.length < rows.length ? '' : 'wide';
+}
+
+function response(parent, leader, throttle) {
+  const rows = neighbours(leader, [throttle.key]).filter((row) => row.block === leader.block || row.kernel !== leader.kernel);
+  const {place, order, scale} = throttleAxis(throttle, rows);
+  if (scale.labels.length < 2) return;
+  const lines = groups(rows, (row) => [row.kernel, row.block].join()).map(([, own]) => own.sort(order));
+  for (const [column, name] of [['wall_j', 'Energy at the plug'], ['time_s', 'Time']]) {
+    const datasets = lines.map((own) => series(own[0].kernel, kernelColours.get(own[0].kernel), own.map((row) => {
+      const change = row[column] / own.at(-1)[column] - 1;
+      return {x: place(row), y: 100 * change, text: `${nameOf(row)}: ${signedPercent(change)}`};
+    })));
+    chart(parent, `${name} by ${throttle.name}`, `n = ${leader.n} on ${leader.ranks} ranks as ${leader.placement}, against the loosest ${throttle.name}`,
+          'line', datasets, {scales: {x: scale, y: {title: {display: true, text: 'change (%)'}}}});
+  }
+}
+
+function scaling(parent, leader, key, free) {
+  const rows = neighbours(leader, [key, ...free]);
+  const values = distinct(rows, key);
+  if (values.length < 2) return;
+  const lines = groups(rows, (row) => [row.kernel, ...free.map((each) => row[each]), varies('block') && row.block].filter(Boolean).join(', '));
+  const ticks = values.length <= 10 ? {afterBuildTicks: (scale) => { scale.ticks = values.sort((a, b) => a - b).map((value) => ({value})); }} : {};
+  const note = [key === 'n' ? `${leader.ranks} ranks as ${leader.placement}` : `n = ${leader.n}`, throttleText(leader)].filter(Boolean).join(', ');
+  for (const [column, name, title] of [['wall_j', 'Energy', 'energy at the plug (J)'], ['time_s', 'Time', 'time (s)']]) {
+    const datasets = lines.map(([label, own], i) => series(label, free.length ? i : kernelColours.get(own[0].kernel),
+      own.sort((a, b) => a[key] - b[key]).map((row) => point(row, row[key], row[column])), {showLine: true}));
+    chart(parent, `${name} by ${key}`, note, 'scatter', datasets,
+          {scales: {x: axis(key, values, ticks), y: axis(title, rows.map((row) => row[column]))}});
+  }
+}
+
+function splits(parent, rows, {leader, plain}) {
+  const named = new Map([leader, plain, ...rows.filter((row) => row.within_limits).slice(0, 6)].filter(Boolean).map((row) => [nameOf(row), row]));
+  const bars = (title, note, parts) => chart(parent, title, note, 'bar',
+    parts.map(([label, value, index]) => series(label, index, [...named.values()].map(value), {borderWidth: 0, maxBarThickness: 28})),
+    {indexAxis: 'y', scales: {x: {stacked: true, title: {display: true, text: 'energy (J)'}}, y: {stacked: true}}}, [...named.keys()]);
+  bars('Where the energy goes', 'The leading rows and the plain way, at the plug', [
+    ['package', (row) => row.package_j, 0], ['DRAM', (row) => row.dram_j, 4], ['supply and the rest', (row) => row.wall_j - row.energy_j, 7]]);
+  bars('What it is spent on', 'Packages and DRAM. Ranks that wait for each other poll.', [
+    ['static', (row) => row.static_j, 7], ['dynamic: computing', (row) => row.dynamic_j - row.waiting_j, 2], ['dynamic: waiting', (row) => row.waiting_j, 1]]);
+}
+
+function power(parent, {leader, plain}) {
+  const runs = plain && nameOf(plain) !== nameOf(leader) ? [leader, plain] : [leader];
+  const datasets = runs.map((run, i) => series(nameOf(run), i === 0 ? 2 : 6,
+    [...run.power, 0].map((watts, part) => ({x: run.time_s * part / run.power.length, y: watts})), {showLine: true, stepped: true, pointRadius: 0, pointHitRadius: 6}));
+  chart(parent, 'Power over time', 'Packages and DRAM of all nodes', 'scatter', datasets,
+        {scales: {x: {title: {display: true, text: 'time (s)'}}, y: {beginAtZero: true, title: {display: true, text: 'power (W)'}}}});
+}
+
+function advice(parent, {answer, remarks, commands}) {
+  if (answer !== document.getElementById('answer').textContent) add(parent, 'p', answer, 'answer');
+  for (const remark of remarks) add(parent, 'p', remark);
+  if (commands) add(parent, 'pre', commands);
+}
+
+function showChoice(parent, choice) {
+  clear(parent);
+  if (!data.mixes.length) document.getElementById('answer').textContent = choice.answer;
+  advice(parent, choice);
+  const rows = choice.rows.map((position) => results[position]);
+  const charts = add(parent, 'div', '', 'charts');
+  fronts(charts, rows, choice);
+  for (const throttle of throttles) response(charts, choice.leader, throttle);
+  scaling(charts, choice.leader, 'ranks', ['placement']);
+  scaling(charts, choice.leader, 'n', []);
+  splits(charts, rows, choice);
+  power(charts, choice);
+}
+
+const verdict = (row) => (row.status !== 'ok' ? row.status
+  : [row.recommended && 'best', row.tied && 'ties', row.pareto && 'on the front', !row.within_limits && 'over a limit'].filter(Boolean).join(', '));
+const withVerdicts = (rows) => rows.map((row) => ({...row, verdict: verdict(row)}));
+
+function showMix(mix) {
+  add(main, 'h2', mix.question);
+  advice(main, mix);
+  const all = rowsOf(mix.settings);
+  const rows = all.filter((row) => row.status === 'ok');
+  const leader = rows.find((row) => row.recommended) ?? rows[0];
+  const charts = add(main, 'div', '', 'charts');
+  for (const [throttle, other] of leader ? [throttles, [...throttles].reverse()] : []) {
+    const own = rows.filter((row) => row[other.key] === leader[other.key]);
+    const {place, order, scale} = throttleAxis(throttle, own);
+    if (own.length < 2) continue;
+    const line = (label, index, column) => series(label, index, own.sort(order).map((row) => ({x: place(row), y: 100 * (row[column] - 1)})),
+                                                  {pointRadius: own.map((row) => (row.recommended ? 7 : 3))});
+    chart(charts, `The mix by ${throttle.name}`, 'Against no cap and no set clock; the large points are the best setting', 'line',
+          [line('energy at the plug', 2, 'wall_ratio'), line('node time', 6, 'node_time_ratio')],
+          {scales: {x: scale, y: {title: {display: true, text: 'change (%)'}}}});
+  }
+  const change = (ratio) => signedPercent(ratio - 1);
+  table(add(charts, 'figure'), withVerdicts(all), [...runColumns.slice(-2), ['wall_ratio', 'energy at the plug', change],
+    ['node_time_ratio', 'node time', change], ['worst_slowdown', 'worst slowdown', percent], ['verdict']]);
+}
+
+data.mixes.forEach(showMix);
+if (data.choices.length) {
+  const heading = add(main, 'h2', data.choices.length === 1 ? data.choices[0].question : '');
+  const view = add(main, 'div');
+  if (data.choices.length > 1) {
+    const select = add(heading, 'select');
+    select.ariaLabel = 'Problem';
+    for (const choice of data.choices) add(select, 'option', choice.question);
+    select.selectedIndex = data.first_choice;
+    select.onchange = () => showChoice(view, data.choices[select.selectedIndex]);
+  }
+  showChoice(view, data.choices[data.first_choice]);
+}
+add(main, 'h2', 'All rows');
+const leadersFirst = withVerdicts(results).sort((a, b) => b.recommended - a.recommended || b.tied - a.tied);
+table(main, leadersFirst, [...runColumns, ...oddKeys.map((key) => [key]), ...(hasGrids ? [['grid']] : []), ['time_s', 'time (s)', digits],
+  ['wall_j', 'at the plug (J)', digits], ['mean_power_w', 'power (W)', digits], ['gflops_per_w', 'Gflop/J', digits],
+  ['waiting_share', 'waiting', percent], ['sampling_error', 'sampling error', percent], ['verdict']]);
+assumptions();

@@ -1,0 +1,59 @@
+#include "apps/slurm_lines.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "kernels/kernel_list.hpp"
+#include "sim/io/values.hpp"
+#include "sim/model/feasibility.hpp"
+
+namespace joulecast {
+namespace {
+
+/// Under a block distribution, tasks take a node's cores in order.
+std::string binding(const Placement& placement, int cores) {
+  const auto rest = std::ranges::find_if(placement, [&](int ranks) { return ranks != cores; });
+  if (rest == placement.end() || *rest == ranks_per_node({rest, placement.end()})) return "--cpu-bind=cores";
+  const int each = placement.front();
+  if (std::ranges::count(placement, each) == std::ssize(placement) && cores % each == 0) {
+    return fmt::format("--cpus-per-task={} --cpu-bind=cores", cores / each);
+  }
+  // How a node numbers its cores is not known, but its memory domains are usually its sockets.
+  std::vector<int> sockets;
+  for (int socket = 0; socket < std::ssize(placement); ++socket)
+    sockets.insert(sockets.end(), placement[socket], socket);
+  return fmt::format("--cpu-bind=map_ldom:{}", fmt::join(sockets, ","));
+}
+
+std::string kernel_command(const Configuration& run) {
+  const Problem& problem = run.problem;
+  std::string command = fmt::format("joulecast-kernel {} --n {}", problem.kernel, problem.n);
+  if (problem.precision != Precision::double_precision) command += " --precision " + to_text(problem.precision);
+  if (problem.block != default_block) command += fmt::format(" --block {}", problem.block);
+  if (problem.grid != squarest_grid(run.ranks)) command += " --grid " + to_text(problem.grid);
+  return command;
+}
+
+}  // namespace
+
+std::string slurm_lines(const Result& result) {
+  const auto& [platform, run] = result.asked;
+  const int nodes = nodes_needed(run.ranks, run.placement);
+  // The prediction leaves out the launch, loading the matrix and checking the answer.
+  const long minutes = 5 + std::lround(std::ceil(1.5 * result.cost().time.value / 60));
+  std::string step = fmt::format(
+      "srun --nodes={} --ntasks={} --ntasks-per-node={} --threads-per-core=1 --distribution=block:block,Pack {}", nodes,
+      run.ranks, std::min(run.ranks, ranks_per_node(run.placement)), binding(run.placement, platform->socket.cores));
+  if (const auto& clock = run.throttle.frequency) step += fmt::format(" --cpu-freq={:.0f}", clock->value / 1e3);
+  // Slurm has no option for a cap.
+  if (const auto& cap = run.throttle.power_cap; cap && *cap < platform->socket.tdp) {
+    step += fmt::format(" joulecast throttle --power-cap {:g}W --", cap->value);
+  }
+  return fmt::format("sbatch --nodes={} --exclusive --mem=0 --time={} job.sh\n{} {}  # in job.sh\n", nodes, minutes,
+                     step, kernel_command(run));
+}
+
+}  // namespace joulecast

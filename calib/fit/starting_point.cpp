@@ -1,0 +1,63 @@
+#include "calib/fit/starting_point.hpp"
+
+#include <algorithm>
+
+#include "sim/model/parameters.hpp"
+
+namespace joulecast {
+namespace {
+
+void adopt(Platform& platform, const std::string& key, double value, const char* source) {
+  const Parameter& parameter = parameter_named(key);
+  if (!is_assumed(platform, key) || parameter.get(platform) == value) return;
+  parameter.set(platform, std::clamp(value, parameter.min, parameter.max));
+  platform.provenance[key].source = source;
+}
+
+void at_least(Platform& platform, const std::string& key, double value) {
+  if (value > parameter_named(key).get(platform)) adopt(platform, key, value, "the most that a run used");
+}
+
+void at_most(Platform& platform, const std::string& key, double value) {
+  if (value < parameter_named(key).get(platform)) adopt(platform, key, value, "lowered to suit the runs");
+}
+
+}  // namespace
+
+bool is_assumed(const Platform& platform, const std::string& key) {
+  return platform.provenance.at(key).standing == Standing::assumed;
+}
+
+std::optional<Watts> tightest_cap(std::span<const MeasuredRun> runs) {
+  std::optional<Watts> tightest;
+  for (const MeasuredRun& run : runs) {
+    if (const auto cap = run.configuration.throttle.power_cap) tightest = std::min(*cap, tightest.value_or(*cap));
+  }
+  return tightest;
+}
+
+Platform starting_point(Platform base, std::span<const MeasuredRun> runs) {
+  std::size_t sockets = 0;
+  for (const MeasuredRun& run : runs) {
+    const Placement& placement = run.configuration.placement;
+    if (placement.empty() || run.activity == Activity::ping_pong) continue;
+    at_least(base, "socket.cores", std::ranges::max(placement));
+    if (const auto clock = run.configuration.throttle.frequency) {
+      at_most(base, "clock.min", clock->value);
+      at_least(base, "clock.max", clock->value);
+      for (const char* key : {"dense.turbo", "streaming.turbo"})
+        at_least(base, key, std::min(*clock, base.clock.max).value);
+    }
+    if (run.activity == Activity::counted) continue;
+    at_least(base, "nodes", run.nodes);
+    sockets = std::max(sockets, placement.size());
+  }
+  if (sockets > 0) adopt(base, "node.sockets", static_cast<double>(sockets), "the most that a run used");
+  // A socket that got work done under a cap needs well under that to be awake.
+  if (const auto cap = tightest_cap(runs); cap && *cap * 0.9 < base.power.awake) {
+    for (const char* key : {"power.awake", "power.idle"}) at_most(base, key, cap->value / 2);
+  }
+  return base;
+}
+
+}  // namespace joulecast

@@ -1,0 +1,57 @@
+// The best way to run each problem of a sweep.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "kernels/kernel_list.hpp"
+#include "sim/sweep/goal.hpp"
+#include "sim/sweep/results.hpp"
+
+namespace joulecast {
+
+/// Rows are compared only if they solve the same problem.
+struct ProblemKey {
+  Task task;
+  Precision precision;
+  int n;
+
+  static ProblemKey of(const Case& asked);
+  friend auto operator<=>(const ProblemKey&, const ProblemKey&) = default;
+};
+
+/// All that has been simulated for a scenario: its rows, and the runs that they are compared with.
+using Simulated = std::map<Case, Result>;
+
+/// Null unless the case has been simulated, and can run.
+const Result* find_figures(const Simulated& simulated, const Case& asked);
+
+/// The same kernel and ranks on every core of their nodes, with no cap and no set clock.
+Case plain_case(const Case& asked);
+
+/// Positions are those in the results.
+struct Choice {
+  ProblemKey problem;
+  std::vector<std::size_t> rows;      // that have figures, from the best score to the worst
+  Seconds fastest_time;               // of these, or under a limit on slowdown of their twins without cap and set clock
+  std::optional<std::size_t> best{};  // none if no row is within the limits
+  std::vector<std::size_t> ties{};
+  double margin = 0;  // by which a score may pass the best one and tie
+};
+
+/// The share by which a score must differ from that of `best` to be told apart from it.
+double tie_margin(Objective objective, const Result& best);
+
+/// A key for sorting. Equal scores are told apart by the energy at the plug, then in favour of setting nothing.
+std::tuple<double, double, bool> preference(Objective objective, const Cost& cost, const Throttle& throttle);
+
+bool within_limits(const Limits& limits, const Result& result, Seconds fastest_time);
+
+/// One choice for each problem that has figures. Gives those results their merit.
+std::vector<Choice> choose(std::span<Result> results, const Simulated& simulated, const Goal& goal);
+
+}  // namespace joulecast
