@@ -6,7 +6,7 @@ node:
   sockets: {value: 2, standing: assumed}
   memory: {value: 32 GiB, standing: assumed}
   supply_factor: {value: 1.094, standing: assumed, source: "agrees with the runs, which cannot separate it from power.core"}
-  rest_power: {value: 54.17 W, standing: assumed, source: "agrees with the runs, which cannot separate it from power.idle, power.awake"}
+  rest_power: {value: 54.16 W, standing: assumed, source: "agrees with the runs, which cannot separate it from power.idle, power.awake"}
 socket:
   cores: {value: 6, standing: assumed}
   tdp: {value: 95 W, standing: assumed}
@@ -35,8 +35,8 @@ streaming:
   energy_per_flop: {value: 150 pJ/flop, standing: assumed}
 power:
   idle: {value: 14.67 W, standing: assumed, source: "agrees with the runs, which cannot separate it from node.rest_power, power.awake"}
-  awake: {value: 20.36 W, standing: assumed, source: "agrees with the runs, which cannot separate it from node.rest_power, power.idle"}
-  core: {value: 3.103 W, standing: assumed, source: "agrees with the runs, which cannot separate it from node.supply_factor, clock.power_exponent"}
+  awake: {value: 20.35 W, standing: assumed, source: "agrees with the runs, which cannot separate it from node.rest_power, power.idle"}
+  core: {value: 3.104 W, standing: assumed, source: "agrees with the runs, which cannot separate it from node.supply_factor, clock.power_exponent"}
   package_per_byte: {value: 100 pJ/B, standing: assumed}
   dram_idle: {value: 3.99 W, standing: assumed, source: "agrees with the runs, which do not pin it down"}
   dram_per_byte: {value: 200 pJ/B, standing: assumed}

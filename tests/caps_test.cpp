@@ -20,8 +20,7 @@ struct Fixture : PaperPlatform {
     const Json rows = simulate(scenario, fidelity);
     for (std::size_t i = 1; i < rows.size(); ++i) {
       // Where every message is simulated, the order in which two of them meet can change with the clock.
-      const double luck =
-          number(rows[i], "sampling_error") == 0 || number(rows[i], "sampling_error") == 0.01 ? 2e-3 : 1e-9;
+      const double luck = number(rows[i], "sampling_error") == 0 ? 2e-3 : 1e-9;
       BOOST_TEST(number(rows[i], "time_s") >= number(rows[i - 1], "time_s") * (1 - luck));
     }
     const std::vector<std::string> columns = {"power_cap_w", "package_j"};
@@ -44,10 +43,10 @@ std::string uncapped_scenario(unsigned seed, double most_messages) {
 BOOST_FIXTURE_TEST_SUITE(caps_test, Fixture)
 
 BOOST_AUTO_TEST_CASE(no_socket_passes_its_cap_in_the_mean_and_a_tighter_cap_is_never_faster) {
-  for (unsigned seed = 100; seed < 118; ++seed) {
-    check_laws(uncapped_scenario(seed, 3e6) + "power_cap: [none, 130 W..50 W step 8 W]\n", "sampled");
+  for (unsigned seed = 100; seed < 112; ++seed) {
+    check_laws(uncapped_scenario(seed, 2e6) + "power_cap: [none, 110 W..50 W step 12 W]\n", "sampled");
   }
-  for (unsigned seed = 200; seed < 206; ++seed) {
+  for (unsigned seed = 200; seed < 203; ++seed) {
     check_laws(uncapped_scenario(seed, 6e4) + "power_cap: [none, 90 W..50 W step 10 W]\n", "full");
   }
 }

@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(the_response_to_caps_and_clocks_is_recovered) {
   }
   fit(runs);
   for (const char* key :
-       {"clock.power_exponent", "clock.bandwidth_exponent", "dense.turbo", "dense.rate", "power.awake"})
+       {"clock.power_exponent", "clock.bandwidth_exponent", "dense.turbo", "dense.rate", "power.awake", "power.idle"})
     check_recovered(key, 0.06);
   BOOST_TEST(fitted.model_error.value_or(1) < 0.02);
 }

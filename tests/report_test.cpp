@@ -146,7 +146,7 @@ BOOST_AUTO_TEST_CASE(calibrate_and_validate_show_predicted_against_measured) {
        {std::pair("site.report.html", "and follows its own runs with a median error of"),
         {"results/site-on-runs/report.html", "site predicts 2 measured runs with a median error of"}}) {
     const Json page = evaluate(
-        file, "return {...page(), points: pointsOf('Error in time', '</script><img src=z>').map(({x}) => x)};");
+        file, "return {...page(), points: pointsOf('Error in time', '<' + '/script><img src=z>').map(({x}) => x)};");
     check_contains(page["answer"], answer);
     check_contains(page["points"].dump(), "13,11");
     check_sound(page, {"Predicted against measured time", "Error in time", "Predicted against measured power",

@@ -61,7 +61,7 @@ struct Fixture : PaperPlatform {
       }
       return ends;
     };
-    return sample(EvenKernel(), platform, layout, throttles, caches, simulate_window);
+    return sample(EvenKernel(), platform, layout, throttles, caches, {simulate_window, {}});
   }
 
   int windows = 0;

@@ -24,6 +24,8 @@ constexpr int starts = 7;
 constexpr int most_rounds = 4;
 /// Rounds end when simulating moves the predicted times by less than this, in the root mean square.
 constexpr double settled_drift = 0.01;
+/// In standard deviations, for each share by which two values are out of order.
+constexpr double disorder_penalty = 1000;
 constexpr Seconds overhead_probe(5e-6);
 /// With fewer kernel runs, a fit can follow them too closely for its misses to tell its error.
 constexpr int runs_for_error = 20;
@@ -67,8 +69,9 @@ class Fitter {
         measurements_(models_),
         programs_(models_, base),
         options_(options) {
-    // A TDP that is a guess must not slow runs that were measured without a cap.
+    // A TDP or a highest clock that is a guess must not slow the measured runs.
     if (is_assumed(base, "socket.tdp")) tdp_ = Watts(parameter_named("socket.tdp").max);
+    if (is_assumed(base, "clock.max")) most_clock_ = Hertz(parameter_named("clock.max").max);
     for (const Parameter& parameter : parameters()) {
       if (!has_evidence_for(parameter)) continue;
       fitted_.push_back(&parameter);
@@ -76,10 +79,7 @@ class Fitter {
                                ? parameter.get(base)
                                : parameter.max * (parameter.dimension == Dimension::ratio ? 0.05 : 1e-6);
       Unknown& unknown = unknowns_.emplace_back(Unknown{guess, parameter.min, parameter.max});
-      if (parameter.evidence == Evidence::set_clocks) {
-        // Wider than the clocks, for a bound is rounded off, and a turbo limit may lie on one.
-        unknown = {guess, base.clock.min.value / 2, base.clock.max.value * 2};
-      } else if (parameter.evidence == Evidence::throttles) {
+      if (parameter.evidence == Evidence::throttles) {
         unknown.slack = 0.5;  // physics keeps these exponents within a factor of 2 or so
       } else if (least_cap && (parameter.key == "power.awake" || parameter.key == "power.idle")) {
         unknown.max = std::max(guess, least_cap->value * 0.98);
@@ -160,11 +160,8 @@ class Fitter {
 
   Platform& with(std::span<const double> values) {
     trial_.socket.tdp = tdp_;
-    trial_.clock.max = base_.clock.max;
-    for (std::size_t i = 0; i < fitted_.size(); ++i) {
-      const bool is_turbo = fitted_[i]->evidence == Evidence::set_clocks && !is_assumed(base_, "clock.max");
-      fitted_[i]->set(trial_, is_turbo ? std::min(values[i], base_.clock.max.value) : values[i]);
-    }
+    trial_.clock.max = most_clock_;
+    for (std::size_t i = 0; i < fitted_.size(); ++i) fitted_[i]->set(trial_, values[i]);
     programs_.apply(values.subspan(fitted_.size()));
     return trial_;
   }
@@ -174,8 +171,18 @@ class Fitter {
     return trial_;
   }
 
+  /// Values out of order cost a penalty. If one were raised to the other, it would have no slope, and stay there.
   Residuals residuals() {
-    return [this](std::span<const double> values) { return measurements_.residuals(trial(values)); };
+    return [this](std::span<const double> values) {
+      const Platform& platform = with(values);
+      std::vector<double> all = measurements_.residuals(platform);
+      for (const auto& [key, lower_key] : orderings()) {
+        const double upper = parameter_named(key).get(platform);
+        const double lower = parameter_named(lower_key).get(platform);
+        all.push_back(lower > upper ? disorder_penalty * (1 - upper / lower) : 0);
+      }
+      return all;
+    };
   }
 
   /// Time is the longest of several terms, and one that is not the longest has no slope. So the search starts from
@@ -263,6 +270,7 @@ class Fitter {
   const Platform& base_;
   Platform trial_;
   Watts tdp_ = base_.socket.tdp;
+  Hertz most_clock_ = base_.clock.max;
   std::vector<RunModel> models_;
   Measurements measurements_;
   Programs programs_;

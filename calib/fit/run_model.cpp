@@ -145,9 +145,11 @@ Energies RunModel::energies(const Platform& platform, const Forecast& forecast, 
 }
 
 Watts RunModel::busiest_package(const Platform& platform) const {
-  const Watts mean = forecast(platform).fullest_package;
-  const Watts work = mean - polling_power(platform, ranks_[fullest_], operating_point(platform, top(platform)));
-  return mean + std::max(work / 4, mean * 0.01);
+  const int most = ranks_[fullest_];
+  const Watts polling = polling_power(platform, most, operating_point(platform, top(platform)));
+  if (most == 0) return polling;
+  const Watts work = forecast(platform).package_work / std::max(run_.window, run_.time);
+  return polling + std::max(work * (1.25 * most / run_.configuration.ranks), polling * 0.01);
 }
 
 void RunModel::anchor(const Platform& platform, const Bill& simulated) {

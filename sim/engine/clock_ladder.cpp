@@ -24,6 +24,23 @@ ClockLadder::ClockLadder(const Platform& platform, const Outline& outline, std::
   }
 }
 
+Bill ClockLadder::match(Seconds time) {
+  Bill bill = play({});
+  // System noise, and a TDP that binds, make the run's time a little other than the sum of its steps.
+  for (int turn = 0; turn < 8 && std::abs(bill.time / time - 1) > 1e-10; ++turn) {
+    correction_ = (1 + correction_) * (time / bill.time) - 1;
+    bill = play({});
+  }
+  return bill;
+}
+
+Bill ClockLadder::play(const Throttle& throttle) {
+  return outline_.play(throttle, [&](std::size_t cell, Seconds busy) {
+    const Seconds time = throttle.is_set() ? step_time(cell, busy) : outline_.cells()[cell].step_time(delays_, busy);
+    return time + std::min(time, rungs_.front()[cell].time) * correction_;
+  });
+}
+
 Seconds ClockLadder::step_time(std::size_t cell, Seconds busy) {
   if (busy <= rungs_.front()[cell].busy) return outline_.cells()[cell].step_time(delays_, busy);
   std::size_t rung = 1;

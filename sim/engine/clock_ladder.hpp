@@ -21,8 +21,10 @@ class ClockLadder {
   /// Keeps references to `platform` and `outline`, whose plain run must have been played with `delays`.
   ClockLadder(const Platform& platform, const Outline& outline, std::vector<DelayCurve> delays, Repeat repeat);
 
-  /// An Outline::Pace. It never falls as `busy` rises.
-  Seconds step_time(std::size_t cell, Seconds busy);
+  /// Corrects all steps by what makes the plain run take `time`, which is known better. Returns that run's bill.
+  Bill match(Seconds time);
+
+  Bill play(const Throttle& throttle);
 
  private:
   struct Step {
@@ -30,12 +32,15 @@ class ClockLadder {
     Seconds time;
   };
 
+  /// Without the correction. It never falls as `busy` rises.
+  Seconds step_time(std::size_t cell, Seconds busy);
   void add_rung();
 
   const Platform& platform_;
   const Outline& outline_;
   std::vector<DelayCurve> delays_;
   Repeat repeat_;
+  double correction_ = 0;                 // a share of each step of the plain run
   std::vector<std::vector<Step>> rungs_;  // each by cell; the first is the plain run
 };
 

@@ -28,6 +28,15 @@ constexpr double error_of_delay = 0.01;
 // Times the share of the clock that a cap or a set clock takes: a window holds the clocks still, and at few values.
 constexpr double error_of_capping = 0.03;
 
+// Of a run that is simulated whole after some windows. Those have moved SimGrid's clock on, so its rounding settles
+// ties between messages otherwise than in `full`.
+constexpr double error_of_ties = 0.01;
+
+bool has_clocks_of(const Bill& bill, const Bill& other) {
+  const auto alike = [](Hertz one, Hertz another) { return std::abs((one - another).value) <= 1e-9 * one.value; };
+  return std::ranges::equal(bill.sockets, other.sockets, alike, &SocketEnergy::mean_clock, &SocketEnergy::mean_clock);
+}
+
 /// Of the run's time, relative.
 double standard_error(const std::vector<DelayCurve>& delays, const Bill& bill) {
   double error = 0;
@@ -43,55 +52,93 @@ double hidden_error(const Bill& bill, double delay_share, Hertz top) {
   return outline_error + error_of_delay * delay_share + error_of_capping * (1 - slowest / top);
 }
 
+class Sampler {
+ public:
+  Sampler(const Kernel& kernel, const Platform& platform, const Layout& layout, Caches& caches,
+          const Simulators& simulate)
+      : kernel_(kernel),
+        platform_(platform),
+        simulate_(simulate),
+        dry_run_(kernel, platform, layout, caches),
+        outline_(kernel.facts(), platform, layout, dry_run_),
+        bench_{simulate.window, dry_run_, outline_} {
+    const std::vector<Phase>& phases = kernel.facts().phases;
+    delays_.reserve(phases.size());
+    for (int index = 0; index < std::ssize(phases); ++index) {
+      phases_.emplace_back(index, phases[index], bench_, delays_.emplace_back(phases[index].steps));
+      whole_cost_ += outline_.events(index);
+    }
+  }
+
+  std::vector<Prediction> predict(std::span<const Throttle> throttles) {
+    if (is_better_whole()) return {simulate_.whole(throttles.front())};
+    const Seconds without_delay = outline_.play_plain(delays_).time;
+    for (int index = 0; index < std::ssize(phases_); ++index)
+      phases_[index].survey(outline_.events(index) > whole_cost_ / 3);
+    const bool is_whole = is_better_whole();
+    Prediction plain = is_whole ? simulate_.whole({}) : refined();
+    const Bill outlined = is_whole ? outline_.play_plain(delays_) : plain.bill;
+    const double delay_share = std::abs(1 - without_delay / outlined.time);
+    const auto error_of = [&](const Bill& bill) {
+      return std::hypot(2 * standard_error(delays_, outlined),
+                        hidden_error(bill, delay_share, top_clock(platform_, {}, kernel_.facts().main_class)));
+    };
+    plain.sampling_error = is_whole ? error_of_ties : error_of(plain.bill);
+
+    ClockLadder ladder(platform_, outline_, delays_, std::bind_front(&Sampler::repeat, this));
+    const Bill unthrottled = is_whole ? ladder.match(plain.bill.time) : outlined;
+    std::vector<Prediction> predictions(throttles.size(), plain);
+    for (std::size_t i = 0; i < throttles.size(); ++i) {
+      if (!throttles[i].is_set()) continue;
+      Bill bill = ladder.play(throttles[i]);
+      if (has_clocks_of(bill, unthrottled)) continue;
+      predictions[i].sampling_error = error_of(bill);
+      predictions[i].bill = std::move(bill);
+    }
+    return predictions;
+  }
+
+ private:
+  /// Where windows take a good part of the run, its pipeline never settles, and sampling is both dear and doubtful.
+  [[nodiscard]] bool is_better_whole() const {
+    return whole_cost_ <= std::clamp(4 * bench_.spent, cheap_run, most_cost) && !kernel_.solver_limit() &&
+           !kernel_.solver_starts_slowly();
+  }
+
+  Prediction refined() {
+    Bill bill = outline_.play_plain(delays_);
+    while (bench_.spent < std::min(most_cost, whole_cost_) && standard_error(delays_, bill) > tolerance(bench_.spent)) {
+      PhaseSampler& best = *std::ranges::max_element(phases_, {}, &PhaseSampler::promise);
+      if (best.promise() == 0) break;
+      best.refine();
+      bill = outline_.play_plain(delays_);
+    }
+    return {bill, kernel_.facts().useful_flops, outline_.tally(), 0, std::nullopt};
+  }
+
+  [[nodiscard]] std::vector<DelayCurve> repeat(double share) const {
+    std::vector<DelayCurve> slower;
+    slower.reserve(phases_.size());
+    for (const PhaseSampler& phase : phases_) slower.push_back(phase.repeat(platform_, share));
+    return slower;
+  }
+
+  const Kernel& kernel_;
+  const Platform& platform_;
+  const Simulators& simulate_;
+  DryRun dry_run_;
+  Outline outline_;
+  PhaseSampler::Bench bench_;
+  std::vector<DelayCurve> delays_;
+  std::vector<PhaseSampler> phases_;
+  double whole_cost_ = 0;
+};
+
 }  // namespace
 
 std::vector<Prediction> sample(const Kernel& kernel, const Platform& platform, const Layout& layout,
-                               std::span<const Throttle> throttles, Caches& caches, const WindowSimulator& simulate) {
-  const Kernel::Facts& facts = kernel.facts();
-  DryRun dry_run(kernel, platform, layout, caches);
-  Outline outline(facts, platform, layout, dry_run);
-  PhaseSampler::Bench bench{simulate, dry_run, outline};
-  std::vector<DelayCurve> delays;
-  delays.reserve(facts.phases.size());
-  std::vector<PhaseSampler> phases;
-  double whole_cost = 0;
-  for (int index = 0; index < std::ssize(facts.phases); ++index) {
-    phases.emplace_back(index, facts.phases[index], bench, delays.emplace_back(facts.phases[index].steps));
-    whole_cost += outline.events(index);
-  }
-  // Where windows take a good part of the run, its pipeline never settles, and sampling is both dear and doubtful.
-  const auto is_better_whole = [&] {
-    return whole_cost <= std::clamp(4 * bench.spent, cheap_run, most_cost) && !kernel.solver_limit() &&
-           !kernel.solver_starts_slowly();
-  };
-  if (is_better_whole()) return {};
-
-  const Seconds without_delay = outline.play_plain(delays).time;
-  for (int index = 0; index < std::ssize(phases); ++index) phases[index].survey(outline.events(index) > whole_cost / 3);
-  if (is_better_whole()) return {};
-  Bill bill = outline.play_plain(delays);
-  while (bench.spent < std::min(most_cost, whole_cost) && standard_error(delays, bill) > tolerance(bench.spent)) {
-    PhaseSampler& best = *std::ranges::max_element(phases, {}, &PhaseSampler::promise);
-    if (best.promise() == 0) break;
-    best.refine();
-    bill = outline.play_plain(delays);
-  }
-
-  ClockLadder ladder(platform, outline, delays, [&](double share) {
-    std::vector<DelayCurve> slower;
-    slower.reserve(phases.size());
-    for (const PhaseSampler& phase : phases) slower.push_back(phase.repeat(platform, share));
-    return slower;
-  });
-  const double delay_share = std::abs(1 - without_delay / bill.time);
-  std::vector<Prediction> predictions;
-  for (const Throttle& throttle : throttles) {
-    Bill own = throttle.is_set() ? outline.play(throttle, std::bind_front(&ClockLadder::step_time, &ladder)) : bill;
-    const double hidden = hidden_error(own, delay_share, top_clock(platform, {}, facts.main_class));
-    const double error = std::hypot(2 * standard_error(delays, bill), hidden);
-    predictions.push_back({std::move(own), facts.useful_flops, outline.tally(), error, std::nullopt});
-  }
-  return predictions;
+                               std::span<const Throttle> throttles, Caches& caches, const Simulators& simulate) {
+  return Sampler(kernel, platform, layout, caches, simulate).predict(throttles);
 }
 
 }  // namespace joulecast

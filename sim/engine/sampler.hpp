@@ -1,6 +1,7 @@
 // The `sampled` fidelity: predicts a run from short windows of its steps. docs/architecture.md gives the method.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,9 +12,15 @@
 
 namespace joulecast {
 
-/// One prediction for each throttle, which is the same whatever the others are. None where the whole run is cheap to
-/// simulate.
+/// What the sampler asks of SimGrid.
+struct Simulators {
+  WindowSimulator window;
+  std::function<Prediction(const Throttle&)> whole;
+};
+
+/// One prediction for each throttle, which is the same whatever the others are. Where the whole run is cheap to
+/// simulate, that is done instead, and for the first throttle only.
 std::vector<Prediction> sample(const Kernel& kernel, const Platform& platform, const Layout& layout,
-                               std::span<const Throttle> throttles, Caches& caches, const WindowSimulator& simulate);
+                               std::span<const Throttle> throttles, Caches& caches, const Simulators& simulate);
 
 }  // namespace joulecast

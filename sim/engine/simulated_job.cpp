@@ -16,8 +16,6 @@
 namespace joulecast {
 namespace {
 
-constexpr double error_of_ties = 0.01;
-
 // SMPI gives each rank of a BLACS grid its own list of all ranks, several times over.
 constexpr int max_scalapack_ranks = 4096;
 
@@ -66,46 +64,51 @@ void SimulatedJob::run_rank(int rank, System& system) {
         fmt::format("rank {} must run on {}; use the hostfile that was exported with the platform", rank, host));
   }
   SimulatedRank machine(cluster_, billing_, rank, fidelity_ == Fidelity::execute);
-  if (fidelity_ != Fidelity::sampled || !run_sampled(rank, machine)) run_whole(rank, machine, system);
+  if (fidelity_ == Fidelity::sampled) {
+    run_sampled(rank, machine, system);
+  } else if (Prediction whole = run_whole(rank, machine, system); rank == 0) {
+    predictions_ = {std::move(whole)};
+  }
   if (rank != 0) cluster_.meet();
 }
 
-void SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& system) {
+Prediction SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& system) {
   SolveReport report = solve(*kernel_, machine, system);
   tallies_[rank] = report.tally;
   cluster_.meet();
-  if (rank != 0) return;
+  if (rank != 0) return {};
   verdict_ = std::move(report.verdict);
-  Prediction& prediction = predictions_.emplace_back();
-  prediction.bill = billing_.bill;
-  // Windows have moved SimGrid's clock on, so its rounding settles ties between messages otherwise than in `full`.
-  if (!step_ends_.empty()) prediction.sampling_error = error_of_ties;
-  prediction.useful_flops = kernel_->facts().useful_flops;
+  Prediction prediction{billing_.bill, kernel_->facts().useful_flops, {}, 0, std::nullopt};
   for (const Tally& tally : tallies_) prediction.tally += tally;
   if (verdict_) prediction.residual = verdict_->residual;
+  return prediction;
 }
 
-bool SimulatedJob::run_sampled(int rank, SimulatedRank& machine) {
+void SimulatedJob::run_sampled(int rank, SimulatedRank& machine, System& system) {
   Messenger messenger;
   const auto steps = kernel_->steps(machine, messenger);
+  // The other ranks do as rank 0 says, until it ends the process.
   if (rank != 0) {
-    for (cluster_.meet(); window_ != nullptr; cluster_.meet()) run_window(machine, *steps);
-    return false;  // rank 0 calls the others back only for a whole run
+    for (cluster_.meet();; cluster_.meet())
+      window_ != nullptr ? run_window(machine, *steps) : void(run_whole(rank, machine, system));
   }
-  const auto simulate = [&](const Window& window) {
-    window_ = &window;
-    step_ends_.assign(window.steps, {});
-    cluster_.fix_clocks(window.points);
+  const auto window = [&](const Window& asked) {
+    window_ = &asked;
+    step_ends_.assign(asked.steps, {});
+    cluster_.fix_clocks(asked.points);
     cluster_.meet();
     run_window(machine, *steps);
     return step_ends_;
   };
-  predictions_ = sample(*kernel_, cluster_.platform(), cluster_.layout(), throttles_, cluster_.caches(), simulate);
-  if (!predictions_.empty()) return true;
-  window_ = nullptr;
-  cluster_.caches().clear();
-  cluster_.meet();
-  return false;
+  const auto whole = [&](const Throttle& throttle) {
+    window_ = nullptr;
+    billing_.throttle = throttle;
+    cluster_.caches().clear();
+    cluster_.meet();
+    return run_whole(rank, machine, system);
+  };
+  predictions_ =
+      sample(*kernel_, cluster_.platform(), cluster_.layout(), throttles_, cluster_.caches(), {window, whole});
 }
 
 void SimulatedJob::run_window(SimulatedRank& machine, Steps& steps) {

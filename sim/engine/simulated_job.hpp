@@ -38,16 +38,16 @@ class SimulatedJob {
   [[nodiscard]] const std::vector<Tally>& tallies() const { return tallies_; }
 
  private:
-  void run_whole(int rank, SimulatedRank& machine, System& system);
-  /// False where the run is too short to be worth sampling.
-  bool run_sampled(int rank, SimulatedRank& machine);
+  /// The prediction is rank 0's.
+  Prediction run_whole(int rank, SimulatedRank& machine, System& system);
+  void run_sampled(int rank, SimulatedRank& machine, System& system);
   void run_window(SimulatedRank& machine, Steps& steps);
 
   Fidelity fidelity_;
   std::unique_ptr<Kernel> kernel_;
   Cluster cluster_;
   Billing billing_;
-  const Window* window_ = nullptr;  // the one to simulate next; null when there are no more
+  const Window* window_ = nullptr;  // the one to simulate next; null for the whole run
   std::vector<Seconds> step_ends_;
   std::vector<Throttle> throttles_;
   std::vector<Prediction> predictions_;

@@ -1,4 +1,4 @@
-// What the sampler asks of SimGrid.
+// A few steps, simulated by themselves.
 #pragma once
 
 #include <functional>
