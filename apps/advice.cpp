@@ -203,6 +203,10 @@ std::vector<const Platform*> platforms_of(const std::vector<Result>& results) {
 std::vector<std::string> caveats(const std::vector<Result>& results) {
   std::vector<std::string> all = {
       "Predicted, not measured. Power and energy cover the packages and DRAM of all nodes; wall is at the plug."};
+  if (const auto skipped = std::ranges::count_if(results, &Result::skipped); skipped > 0) {
+    all.push_back(fmt::format("The search skipped {} that cannot be the best; the Pareto front is that of the others.",
+                              counted(skipped, "row")));
+  }
   const bool is_throttled =
       std::ranges::any_of(results, [](const Result& each) { return each.asked.configuration.throttle.is_set(); });
   for (const Platform* platform : platforms_of(results)) {

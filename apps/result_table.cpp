@@ -103,7 +103,9 @@ std::string result_table(const std::vector<Result>& results) {
     const Result& result = results[row];
     const auto cells = result.prediction ? figures(result, *result.prediction) : std::vector{result.status};
     lines[row + 1].insert(lines[row + 1].end(), cells.begin(), cells.end());
+    if (result.skipped()) lines[row + 1].clear();
   }
+  std::erase(lines, std::vector<std::string>());
   return fmt::format("{}\n\n{}\n* No other row solves this problem both faster and with less energy at the plug.\n{}\n",
                      fmt::join(common, ", "), aligned(lines, alignment), fmt::join(caveats(results), "\n"));
 }

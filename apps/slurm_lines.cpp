@@ -13,12 +13,15 @@
 namespace joulecast {
 namespace {
 
-/// Under a block distribution, tasks take a node's cores in order.
-std::string binding(const Placement& placement, int cores) {
+/// Under a plane distribution, tasks take a node's cores in order.
+std::string binding(const Configuration& run, int cores) {
+  const Placement& placement = run.placement;
   const auto rest = std::ranges::find_if(placement, [&](int ranks) { return ranks != cores; });
   if (rest == placement.end() || *rest == ranks_per_node({rest, placement.end()})) return "--cpu-bind=cores";
   const int each = placement.front();
-  if (std::ranges::count(placement, each) == std::ssize(placement) && cores % each == 0) {
+  // On a part-filled node, Slurm would spread such tasks over the sockets.
+  if (std::ranges::count(placement, each) == std::ssize(placement) && cores % each == 0 &&
+      run.ranks % ranks_per_node(placement) == 0) {
     return fmt::format("--cpus-per-task={} --cpu-bind=cores", cores / each);
   }
   // How a node numbers its cores is not known, but its memory domains are usually its sockets.
@@ -44,9 +47,9 @@ std::string slurm_lines(const Result& result) {
   const int nodes = nodes_needed(run.ranks, run.placement);
   // The prediction leaves out the launch, loading the matrix and checking the answer.
   const long minutes = 5 + std::lround(std::ceil(1.5 * result.cost().time.value / 60));
-  std::string step = fmt::format(
-      "srun --nodes={} --ntasks={} --ntasks-per-node={} --threads-per-core=1 --distribution=block:block,Pack {}", nodes,
-      run.ranks, std::min(run.ranks, ranks_per_node(run.placement)), binding(run.placement, platform->socket.cores));
+  // With a part-filled last node, srun would ignore --ntasks-per-node.
+  std::string step = fmt::format("srun --nodes={} --ntasks={} --distribution=plane={} --threads-per-core=1 {}", nodes,
+                                 run.ranks, ranks_per_node(run.placement), binding(run, platform->socket.cores));
   if (const auto& clock = run.throttle.frequency) step += fmt::format(" --cpu-freq={:.0f}", clock->value / 1e3);
   // Slurm has no option for a cap.
   if (const auto& cap = run.throttle.power_cap; cap && *cap < platform->socket.tdp) {

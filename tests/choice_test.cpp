@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(a_mix_weighs_kernels_by_their_node_time, *boost::unit_test:
 }
 
 BOOST_AUTO_TEST_CASE(the_saving_is_against_the_plain_run_even_where_that_is_no_row) {
-  const std::string job = "kernel: ime\nn: 12000\nranks: 64\n";
+  const std::string job = "kernel: ime\nn: 12000\nranks: 144\n";
   const Json plain = simulate(job)[0];
   const std::string text = advice(job + "placement: 12+12\npower_cap: [70 W, 85 W]\n");
   const Json rows = simulate(job + "placement: 12+12\npower_cap: [70 W, 85 W]\n");
@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(the_saving_is_against_the_plain_run_even_where_that_is_no_r
   BOOST_TEST(best["recommended"] == 1);
   check_contains(text, fmt::format("{:.1f} % less energy at the plug",
                                    100 * (1 - number(best, "wall_j") / number(plain, "wall_j"))));
-  check_contains(text, "sbatch --nodes=3 --exclusive");
+  check_contains(text, "sbatch --nodes=6 --exclusive");
   check_contains(
       text,
       fmt::format(
@@ -136,7 +136,7 @@ BOOST_AUTO_TEST_CASE(slowdown_is_against_no_cap_even_where_that_is_no_row) {
 BOOST_AUTO_TEST_CASE(the_srun_line_gives_the_placement_and_the_clock) {
   const std::string job = "platform: paper.yaml\nkernel: pdgesv\nn: 100\nranks: 10\n";
   check_contains(advice(job + "placement: 4+1\nfrequency: 1.2 GHz\nblock: 8\ngrid: 1x10\n"),
-                 "srun --nodes=2 --ntasks=10 --ntasks-per-node=5 --threads-per-core=1 --distribution=block:block,Pack "
+                 "srun --nodes=2 --ntasks=10 --distribution=plane=5 --threads-per-core=1 "
                  "--cpu-bind=cores --cpu-freq=1200000 joulecast-kernel pdgesv --n 100 --block 8 --grid 1x10");
   check_contains(advice(job + "placement: 1+3\n"), "--cpu-bind=map_ldom:0,1,1,1 joulecast-kernel");
 }

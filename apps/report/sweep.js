@@ -44,8 +44,9 @@ function fronts(parent, rows, choice) {
   const leaders = [choice.leader, ...rows.filter((row) => row.pareto)];
   const [slowest, dearest] = ['time_s', 'wall_j'].map((column) => extent(leaders.map((row) => row[column]))[1]);
   const near = rows.filter((row) => row.time_s <= 1.5 * slowest && row.wall_j <= 1.5 * dearest);
-  if (near.length < rows.length) front(parent, 'Energy against time, near the front', near, choice);
-  front(parent, 'Energy against time', rows, choice).className = near.length < rows.length ? '' : 'wide';
+  const isSqueezed = rows.some((row) => row.time_s > 3 * slowest || row.wall_j > 3 * dearest);
+  if (isSqueezed) front(parent, 'Energy against time, near the front', near, choice);
+  front(parent, 'Energy against time', rows, choice).className = isSqueezed ? '' : 'wide';
 }
 
 function response(parent, leader, throttle) {
@@ -66,6 +67,8 @@ function response(parent, leader, throttle) {
 function scaling(parent, leader, key, free) {
   const rows = neighbours(leader, [key, ...free]);
   const values = distinct(rows, key);
+  // A search may have skipped the others under this cap, and not without one.
+  if (values.length < 2 && throttleText(leader)) scaling(parent, {...leader, power_cap_w: null, frequency_ghz: null}, key, free);
   if (values.length < 2) return;
   const lines = groups(rows, (row) => [row.kernel, ...free.map((each) => row[each]), varies('block') && row.block].filter(Boolean).join(', '));
   const ticks = values.length <= 10 ? {afterBuildTicks: (scale) => { scale.ticks = values.sort((a, b) => a - b).map((value) => ({value})); }} : {};

@@ -45,6 +45,19 @@ std::optional<Calibration> range_of(std::span<const RunModel> models) {
   return range;
 }
 
+/// Of the runs that feel them. A clock that was measured, and not set, scatters, so clocks count to the nearest 100
+/// MHz.
+std::set<Throttle> throttles_of(std::span<const RunModel> models) {
+  std::set<Throttle> all;
+  for (const RunModel& model : models) {
+    if (model.run().activity == Activity::ping_pong || model.run().activity == Activity::idle) continue;
+    Throttle throttle = model.run().configuration.throttle;
+    if (throttle.frequency) throttle.frequency = Hertz(1e8 * std::round(throttle.frequency->value / 1e8));
+    all.insert(throttle);
+  }
+  return all;
+}
+
 bool has_any_energy(const MeasuredRun& run) {
   return std::ranges::any_of(energy_parts, [&](auto part) { return (run.energies.*part).has_value(); });
 }
@@ -139,11 +152,7 @@ class Fitter {
              run.ranks >= 3 * ranks_per_node(run.placement);
     };
     if (evidence == Evidence::full_nodes) return std::ranges::any_of(models_, fills_three_nodes);
-    std::set<Throttle> throttles;
-    for (const RunModel& model : models_) {
-      if (model.run().activity != Activity::ping_pong && model.run().activity != Activity::idle)
-        throttles.insert(model.run().configuration.throttle);
-    }
+    const std::set<Throttle> throttles = throttles_of(models_);
     if (evidence == Evidence::throttles) return throttles.size() > 1;
     const auto set_clocks =
         std::ranges::count_if(throttles, [](const Throttle& each) { return each.frequency.has_value(); });

@@ -11,6 +11,8 @@
 
 namespace joulecast {
 
+inline constexpr const char* skipped_status = "skipped: cannot be the best";
+
 /// How a row compares with those for the same problem.
 struct Merit {
   bool pareto = false;  // none is better in both time and energy at the plug
@@ -29,6 +31,7 @@ struct Result {
   std::string log{};                       // what a worker that failed wrote
 
   [[nodiscard]] bool failed() const { return status.starts_with("failed"); }
+  [[nodiscard]] bool skipped() const { return status == skipped_status; }
 
   /// These need a prediction.
   [[nodiscard]] const Prediction& predicted() const;

@@ -72,7 +72,7 @@ class Runner {
     const auto show = [&](const Progress& progress) { options_.workers.show(stage, progress); };
     const auto veto = [&](const Case& asked) -> std::optional<std::string> {
       if (search == nullptr || search->can_win(asked)) return std::nullopt;
-      return "skipped: cannot be the best";
+      return skipped_status;
     };
     study_.interruption = run_sweep(cases, options_.fidelity, options_.workers.jobs, keep, show, veto);
   }
