@@ -12,7 +12,7 @@ namespace {
 
 // Of the plain run's clocks. The lower a clock, the less messages matter and the straighter the line, which therefore
 // goes on beyond the last rung.
-constexpr std::array shares = {1.0, 0.62, 0.33, 0.12};
+constexpr std::array shares = {1.0, 0.6, 0.27, 0.1};
 
 }  // namespace
 

@@ -14,6 +14,19 @@ constexpr long most_cells = 512;
 constexpr long rank_steps_per_phase = 40'000;
 // The governors settle within a few reviews; more of them in one cell would only cost time.
 constexpr double most_reviews_per_cell = 64;
+// Once no clock moves by more than this share, the reviews of a cell grow further apart.
+constexpr double settled_change = 2e-4;
+
+/// Returns the largest share by which a clock has moved.
+double follow_clocks(const Ledger& ledger, std::vector<OperatingPoint>& points) {
+  double most = 0;
+  for (int socket = 0; OperatingPoint & point : points) {
+    const OperatingPoint& now = ledger.point(socket++);
+    most = std::max(most, std::abs(point.clock / now.clock - 1));
+    point = now;
+  }
+  return most;
+}
 
 }  // namespace
 
@@ -86,16 +99,17 @@ Bill Outline::play(const Throttle& throttle, const Pace& pace, const Watcher& wa
   for (std::size_t index = 0; index < cells_.size(); ++index) {
     const StepLoad& load = cells_[index].load;
     const auto steps = static_cast<double>(cells_[index].steps);
+    double done = 0;
     for (double left = steps; left > 0;) {
       if (now >= ledger.next_review()) ledger.review(now);
-      for (int socket = 0; socket < layout_.sockets(); ++socket) points[socket] = ledger.point(socket);
+      const bool has_settled = follow_clocks(ledger, points) < settled_change;
       const Seconds busy = load.busy_time(points);
       if (watch) watch(index, busy, points);
       const Seconds step_time = pace(index, busy);
       const double until_review = (ledger.next_review() - now) / step_time * (1 + 1e-9);
       // Early on the governors still swing, and a clock that they chose for a moment must not stand for long.
       const double least = std::min(steps, now / step_time) / most_reviews_per_cell;
-      const double done = std::min(left, std::max(until_review, least));
+      done = std::min(left, std::max({until_review, least, has_settled ? 4 * done : 0}));
       const Seconds end = now + step_time * done;
       for (int socket = 0; socket < layout_.sockets(); ++socket) {
         ledger.book(socket, load.on_socket(socket) * done, points[socket], now, end,
