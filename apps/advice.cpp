@@ -150,6 +150,7 @@ Advice advise(const Study& study, const Choice& choice) {
 
 Advice advise(const Study& study, const MixChoice& mix) {
   std::vector<std::string> shares;
+  shares.reserve(study.goal.mix.size());
   for (const auto& [kernel, share] : study.goal.mix) shares.push_back(fmt::format("{:.3g} % {}", 100 * share, kernel));
   Advice advice{
       fmt::format("One setting for {} on {}: {}", fmt::join(shares, ", "), mix.platform->name, in_words(study.goal)),

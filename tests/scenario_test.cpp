@@ -50,6 +50,8 @@ BOOST_AUTO_TEST_CASE(a_file_as_windows_saves_it_reads_the_same) {
       "\xEF\xBB\xBF---\r\nPlatform: Marconi-A3 \r\nKERNEL: \"IMe\"\r\n\r\nn:\r\n  - 10\r\n  - 20 # large\r\n"
       "ranks: 4\r\npower_cap: [None, 0.1kW]\r\n---\r\n");
   BOOST_TEST((typed == clean));
+  BOOST_TEST((configurations("platform: marconi-a3\rkernel: ime\rn: [10, 20]\rranks: 4\rpower_cap: [none, 100 W]\r") ==
+              clean));
 }
 
 BOOST_AUTO_TEST_CASE(a_range_is_the_list_of_its_values) {

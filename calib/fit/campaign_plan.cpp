@@ -138,7 +138,7 @@ class Planner {
   }
 
   const NodeSurvey& node_;
-  CampaignScope scope_;
+  const CampaignScope& scope_;
   long best_socket_;
   std::vector<Trial> trials_;
   std::set<std::string> labels_;

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <ranges>
 #include <set>
 #include <thread>
 
@@ -150,10 +151,10 @@ void apply_settings(std::span<const SettingChange> changes) {
 
 void undo_settings(std::span<const SettingChange> changes) {
   std::map<fs::path, long> first;
-  for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-    first[change->file] = change->before;
+  for (const SettingChange& change : std::views::reverse(changes)) {
+    first[change.file] = change.before;
     try {
-      write_value(change->file, change->before);
+      write_value(change.file, change.before);
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a file that took no write needs none back
     }
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <regex>
 #include <utility>
 
 #include "sim/io/files.hpp"
@@ -20,7 +21,8 @@ YamlValue::YamlValue(const YAML::Node& node, std::string file, int line, std::st
       name_(std::move(name)) {}
 
 YamlValue YamlValue::load(const std::filesystem::path& path) {
-  const std::string content = read_text(path, 1);
+  // YAML takes a lone carriage return for a line end, and yaml-cpp does not.
+  const std::string content = std::regex_replace(read_text(path, 1), std::regex("\r\n?"), "\n");
   std::vector<YAML::Node> documents;
   try {
     documents = YAML::LoadAll(content);
