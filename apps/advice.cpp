@@ -39,6 +39,10 @@ std::string in_words(const Throttle& throttle) {
   return throttle.frequency ? fmt::format("{} and a clock of {}", cap, to_text(*throttle.frequency)) : cap;
 }
 
+bool has_several_platforms(const Study& study) {
+  return study.results.front().asked.platform != study.results.back().asked.platform;
+}
+
 std::string in_words(const Study& study, const Case& asked) {
   const Configuration& run = asked.configuration;
   const Problem& problem = run.problem;
@@ -46,15 +50,18 @@ std::string in_words(const Study& study, const Case& asked) {
   if (problem.block != default_block) text += fmt::format(" with blocks of {}", problem.block);
   text += " on " + counted(run.ranks, "rank");
   if (problem.grid != squarest_grid(run.ranks)) text += fmt::format(" in a {} grid", to_text(problem.grid));
-  const bool has_several = study.results.front().asked.platform != study.results.back().asked.platform;
+  Throttle throttle = run.throttle;
+  if (throttle.power_cap >= asked.platform->socket.tdp) throttle.power_cap.reset();
   return fmt::format("{}, placed {} on {}{}, with {}", text, to_text(run.placement),
                      counted(nodes_needed(run.ranks, run.placement), "node"),
-                     has_several ? " of " + asked.platform->name : "", in_words(run.throttle));
+                     has_several_platforms(study) ? " of " + asked.platform->name : "", in_words(throttle));
 }
 
-std::string in_words(const Cost& cost) {
-  return fmt::format("{} and {} at the plug", format_quantity(cost.time.value, Dimension::time, 3),
-                     format_quantity(cost.wall.value, Dimension::energy, 3));
+std::string in_words(Objective objective, const Cost& cost) {
+  const bool is_for_parts = objective == Objective::energy;
+  return fmt::format("{} and {} {}", format_quantity(cost.time.value, Dimension::time, 3),
+                     format_quantity((is_for_parts ? cost.energy : cost.wall).value, Dimension::energy, 3),
+                     is_for_parts ? "in packages and DRAM" : "at the plug");
 }
 
 /// As in "9.1 % less energy at the plug and 4.0 % more time".
@@ -73,7 +80,7 @@ std::string compared(Objective objective, const Cost& cost, const Cost& plain, b
 std::string verdict(Objective objective, const Cost& best, const Cost& plain, double margin) {
   const double ratio = score(objective, plain) / score(objective, best);
   if (ratio >= 1 + margin) return "";
-  if (ratio * (1 + margin) < 1) return ", which is not among the rows that meet the limits";
+  if (ratio * (1 + margin) < 1) return ", so the plain way is better, unless it breaks a limit";
   return fmt::format(", which is a tie within the model's error of {:.1f} %", 100 * margin);
 }
 
@@ -87,10 +94,12 @@ std::string ties_remark(const Study& study, const Choice& choice) {
   const std::string which = is_for_time ? "the most frugal of them" : "the fastest of them";
   return fmt::format("Within the model's error of {:.1f} %, it ties with {}; {} is {} ({}).", 100 * choice.margin,
                      counted(choice.ties.size(), "other row"), choice.ties.size() == 1 ? "that" : which,
-                     in_words(study, other.asked), in_words(other.cost()));
+                     in_words(study, other.asked), in_words(study.goal.objective, other.cost()));
 }
 
 std::string why_none(const Study& study, const Choice& choice) {
+  if (study.has_skipped(choice))
+    return "No configuration meets the limits; a run without --best gives the nearest figures.";
   const auto result = [&](std::size_t row) -> const Result& { return study.results[row]; };
   const Result& fastest =
       result(std::ranges::min(choice.rows, {}, [&](std::size_t row) { return result(row).cost().time; }));
@@ -132,14 +141,14 @@ Advice advise(const Study& study, const Choice& choice) {
     return advice;
   }
   const Result& best = study.results[*choice.best];
-  advice.answer =
-      fmt::format("For n = {}, run {}: it should take {}", n, in_words(study, best.asked), in_words(best.cost()));
+  advice.answer = fmt::format("For n = {}, run {}: it should take {}", n, in_words(study, best.asked),
+                              in_words(study.goal.objective, best.cost()));
   const Result* plain = study.plain(choice);
   if (plain != nullptr && plain->asked != best.asked) {
     advice.answer += fmt::format(", {} than the plain way (all cores, no cap)",
                                  compared(study.goal.objective, best.cost(), plain->cost()));
     advice.answer += verdict(study.goal.objective, best.cost(), plain->cost(), choice.margin);
-  } else if (plain != nullptr && choice.rows.size() > 1) {
+  } else if (plain != nullptr) {
     advice.answer += ", and no row does better than this plain way";
   }
   advice.answer += ".";
@@ -156,14 +165,16 @@ Advice advise(const Study& study, const MixChoice& mix) {
       fmt::format("One setting for {} on {}: {}", fmt::join(shares, ", "), mix.platform->name, in_words(study.goal)),
       ""};
   if (!mix.best) {
-    advice.answer = mix.settings.empty() ? "The mix has no answer: one of its kernels has no row that can run."
-                                         : "No setting lets every job of the mix run within the limits.";
+    advice.answer = mix.settings.empty()
+                        ? "The mix has no answer: one of its kernels has no row that can run."
+                        : "No setting suits every job of the mix: one cannot run under it, or breaks a limit.";
     return advice;
   }
+  const std::string opening = "For the whole mix" + (has_several_platforms(study) ? " on " + mix.platform->name : "");
   const MixSetting& best = mix.settings[*mix.best];
-  advice.answer = "For the whole mix, set no cap: no other setting does better within the limits.";
+  advice.answer = opening + ", set no cap: no other setting does better within the limits.";
   if (best.throttle.is_set()) {
-    advice.answer = fmt::format("For the whole mix, set {}: it should take {} than with nothing set{}.",
+    advice.answer = fmt::format("{}, set {}: it should take {} than with nothing set{}.", opening,
                                 in_words(best.throttle), compared(study.goal.objective, best.cost, mix.plain, true),
                                 verdict(study.goal.objective, best.cost, mix.plain, mix.margin));
     advice.remarks.push_back(fmt::format("No job slows by more than {:.1f} %.", 100 * best.worst_slowdown));

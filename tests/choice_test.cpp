@@ -23,7 +23,7 @@ struct Fixture : PaperPlatform {
     bill.wall = Joules(wall);
     bill.package = Joules(energy);
     bill.peak_power = bill.package / bill.time;
-    simulated.emplace(result.asked, result);
+    simulated.try_emplace(result.asked, result);
   }
 
   /// For each row: B is the best, t ties, x is over a limit.
@@ -158,6 +158,16 @@ BOOST_AUTO_TEST_CASE(a_search_skips_rows_and_finds_the_same_leaders) {
     }
     BOOST_TEST(skipped >= 16, goal);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_search_keeps_the_limit_on_slowdown_where_it_skips_every_row_of_the_fastest_placement) {
+  const std::string expected = advice(
+      "kernel: pdgesv\nn: 8640\nranks: 48\nplacement: [24+24, 2+2]\npower_cap: 80 W..100 W step 5 W\nlimits: "
+      "{slowdown: 10 %}\n");
+  BOOST_TEST(run("joulecast simulate study.yaml --best --jobs 1").out.ends_with(expected));
+  std::ignore = simulate("kernel: pdgesv\nn: 8640\nranks: [4, 16]\nlimits: {time: 10 ms}\n");
+  check_contains(run("joulecast simulate study.yaml --best --jobs 1").out,
+                 "a run without --best gives the nearest figures");
 }
 
 BOOST_AUTO_TEST_CASE(the_shipped_scenario_of_caps_picks_one_for_the_site) {

@@ -143,6 +143,13 @@ BOOST_AUTO_TEST_CASE(a_programs_runs_between_its_two_ends_are_predicted_from_tho
     BOOST_TEST(std::abs(number(each, "time_error")) + std::abs(number(each, "power_error")) < 0.015, each);
 }
 
+BOOST_AUTO_TEST_CASE(the_ends_of_a_series_of_caps_and_clocks_are_its_slowest_and_fastest_run) {
+  write("runs.csv",
+        "run,program,ranks,placement,power_cap_w,frequency_ghz,time_s\na,x,4,4+0,,,10\nb,x,4,4+0,,1.8,11\nc,x,4,4+0,45,"
+        ",20\n");
+  BOOST_TEST(run("joulecast validate paper.yaml runs.csv --format json").json()["runs"][0]["run"] == "b");
+}
+
 BOOST_AUTO_TEST_CASE(intervals_hold_the_truth_about_19_times_in_20) {
   int covered = 0;
   for (int trial = 0; trial < 20; ++trial) {

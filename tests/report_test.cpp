@@ -20,7 +20,7 @@ constexpr const char* helpers = R"js(
   const pointsOf = (title, label) => chartNamed(title).data.datasets.find((each) => each.label === label).data;
   const isPainted = (canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data
     .filter((value, i, pixels) => i % 4 === 0 && Math.abs(value - pixels[i + 2]) > 80).length > 20;
-  const page = () => ({answer: document.querySelector('h1').textContent, text: document.body.innerText,
+  const page = () => ({answer: document.querySelector('h1').textContent.replaceAll('\u00a0', ' '), text: document.body.innerText,
     charts: all('canvas').filter(isPainted).map((canvas) => canvas.ariaLabel), fetched: performance.getEntriesByType('resource').length,
     foreign: all('img, a, link, [src]').length, injected: 'injected' in window,
     fits: document.documentElement.scrollWidth <= innerWidth});

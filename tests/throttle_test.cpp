@@ -31,7 +31,7 @@ struct Fixture : Sandbox {
   [[nodiscard]] Output on_node(const std::string& script) const {
     return run(R"sh(export JOULECAST_SYSFS=$PWD/sys
       await() { for _ in $(seq 200); do eval "$1" && return; sleep 0.05; done; echo "never: $1"; }
-      hold=(joulecast throttle --power-cap 90W --frequency 2GHz -- timeout 20 sh -c 'touch held; until [ -e go ]; do sleep 0.05; done')
+      hold=(joulecast throttle --power-cap 90W --frequency 2GHz -- timeout --foreground 20 sh -c 'touch held; until [ -e go ]; do sleep 0.05; done')
       limit() { cat sys/class/powercap/intel-rapl:0/constraint_1_power_limit_uw; }
       )sh" + script);
   }
@@ -85,6 +85,13 @@ BOOST_AUTO_TEST_CASE(after_a_sigkill_the_guardian_restores_it) {
   BOOST_TEST(tree() == before);
 }
 
+BOOST_AUTO_TEST_CASE(a_command_that_outlives_throttle_keeps_its_cap_and_a_daemon_that_it_leaves_does_not) {
+  BOOST_TEST(on_node(R"("${hold[@]}" & await '[ -e held ]'; kill -KILL $!; sleep 0.4; limit; touch go
+    await '[ ! -e sys/joulecast-settings ]'; joulecast throttle --power-cap 80W -- sh -c 'sleep 1 &'; limit)")
+                 .out == "90000000\n150000000\n");
+  BOOST_TEST(tree() == before);
+}
+
 BOOST_AUTO_TEST_CASE(after_a_sigkill_of_both_restore_does_and_so_does_the_next_lease) {
   for (const std::string remedy : {"joulecast restore", "joulecast throttle --power-cap 70W -- true"}) {
     const Output output = on_node(R"(set -m; rm -f held go; "${hold[@]}" & await '[ -e held ]'
@@ -111,6 +118,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_set_is_refused_and_leaves_the_node_as_it_was
   check_refused("--power-cap 155W", "socket 0 is limited to 150 W, and a cap is never raised");
   check_refused("--power-cap 0W", "at least 1 W");
   check_refused("--power-cap 90W --frequency 3.1GHz", "this node runs from 1 to 3 GHz");
+  check_refused("--frequency 2.9GHz", "this node is limited to 2.8 GHz, and a clock is never raised");
   check_refused("", "give a cap or a clock");
   BOOST_TEST(on_node("joulecast throttle --power-cap 90W -- ./absent").status == 2);
   BOOST_TEST(tree() == before);

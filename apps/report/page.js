@@ -16,9 +16,13 @@ Chart.defaults.plugins.legend.labels.usePointStyle = true;
 Chart.defaults.plugins.legend.labels.boxWidth = 8;
 Chart.defaults.plugins.legend.labels.boxHeight = 8;
 
+const unbroken = (text) => text.replaceAll(' %', '\u00a0%');
+const headline = document.getElementById('answer');
+headline.textContent = unbroken(headline.textContent);
+
 function add(parent, tag, text = '', className = '') {
   const element = parent.appendChild(document.createElement(tag));
-  element.textContent = text;
+  element.textContent = unbroken(text);
   if (className) element.className = className;
   return element;
 }

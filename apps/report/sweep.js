@@ -101,14 +101,14 @@ function power(parent, {leader, plain}) {
 }
 
 function advice(parent, {answer, remarks, commands}) {
-  if (answer !== document.getElementById('answer').textContent) add(parent, 'p', answer, 'answer');
+  if (unbroken(answer) !== headline.textContent) add(parent, 'p', answer, 'answer');
   for (const remark of remarks) add(parent, 'p', remark);
   if (commands) add(parent, 'pre', commands);
 }
 
 function showChoice(parent, choice) {
   clear(parent);
-  if (!data.mixes.length) document.getElementById('answer').textContent = choice.answer;
+  if (!data.mixes.length) headline.textContent = unbroken(choice.answer);
   advice(parent, choice);
   const rows = choice.rows.map((position) => results[position]);
   const charts = add(parent, 'div', '', 'charts');

@@ -49,6 +49,14 @@ std::vector<std::vector<Repeats>> take_series(std::vector<Repeats>& groups, std:
                        fmt::format("over the limit of {} programs, sizes and layouts; use fewer", most_series));
     }
     std::ranges::sort(series, {}, looseness);
+    // Whether a cap or a clock is the tighter shows only in the times.
+    const auto sets = [&](auto part) {
+      return std::ranges::any_of(
+          series, [&](const Repeats& each) { return (each.front().configuration.throttle.*part).has_value(); });
+    };
+    if (sets(&Throttle::power_cap) && sets(&Throttle::frequency)) {
+      std::ranges::stable_sort(series, std::greater(), [](const Repeats& each) { return each.front().time; });
+    }
     all.push_back(std::move(series));
   }
   return all;

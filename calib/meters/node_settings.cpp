@@ -107,6 +107,10 @@ Hertz plan_clock(Hertz clock, std::vector<SettingChange>& changes) {
       if (each <= asked) step = std::max(each, step.value_or(each));
     }
     const long kilohertz = step.value_or(asked);
+    if (const long ceiling = value_in(policy / "scaling_max_freq"); kilohertz > ceiling) {
+      throw std::runtime_error(fmt::format("this node is limited to {:g} GHz, and a clock is never raised",
+                                           static_cast<double>(ceiling) / 1e6));
+    }
     chosen = kilohertz;
     // The lower limit may never pass the upper one, on the way there or back.
     changes.insert(changes.end(), {{policy / "scaling_min_freq", value_in(policy / "scaling_min_freq"), lowest},

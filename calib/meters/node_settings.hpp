@@ -22,7 +22,7 @@ struct SettingPlan {
   std::vector<SettingChange> changes;
 };
 
-/// Reads the present settings, and changes nothing. A cap is never raised.
+/// Reads the present settings, and changes nothing. No limit is ever raised.
 SettingPlan plan_settings(const Throttle& throttle);
 
 /// Writes them in order, and reads them back.

@@ -94,7 +94,15 @@ Lock::Lock(const fs::path& path) : descriptor_(open(path.c_str(), O_RDONLY | O_C
   if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), path.string());
 }
 
-Lock::~Lock() { close(descriptor_); }
+Lock::~Lock() {
+  flock(descriptor_, LOCK_UN);  // also for a daemon that has inherited it
+  close(descriptor_);
+}
+
+void Lock::share() const {
+  flock(descriptor_, LOCK_SH);
+  fcntl(descriptor_, F_SETFD, 0);
+}
 
 bool Lock::take(int operation) const { return flock(descriptor_, operation) == 0; }
 
@@ -110,12 +118,12 @@ ThrottleLease::ThrottleLease(const Throttle& throttle) {
         plan_settings({{}, throttle.frequency}).throttle.frequency != throttle_.frequency) {
       throw std::runtime_error("another program holds this node at another cap or clock; wait until it has ended");
     }
-    std::ignore = share_.emplace(saved_file()).take(LOCK_SH);
+    share_.emplace(saved_file()).share();
     return;
   }
   save(plan);
   try {
-    std::ignore = share_.emplace(saved_file()).take(LOCK_SH);
+    share_.emplace(saved_file()).share();
     start_guardian();
     apply_settings(plan.changes);
   } catch (const std::runtime_error&) {

@@ -37,6 +37,9 @@ class ThrottleLease {
     Lock& operator=(const Lock&) = delete;
     ~Lock();
 
+    /// Takes a shared lock, which programs that this process starts keep if it is killed.
+    void share() const;
+
     /// With an operation of flock().
     [[nodiscard]] bool take(int operation) const;
 

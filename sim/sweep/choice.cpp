@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "sim/model/feasibility.hpp"
@@ -82,14 +81,15 @@ std::vector<Choice> choose(std::span<Result> results, const Simulated& simulated
   for (std::size_t row = 0; row < results.size(); ++row) {
     if (results[row].prediction) problems[ProblemKey::of(results[row].asked)].push_back(row);
   }
+  std::map<ProblemKey, Seconds> fastest;
+  for (const auto& [asked, result] : simulated) {
+    if (!result.prediction) continue;
+    Seconds& time = fastest.try_emplace(ProblemKey::of(asked), result.cost().time).first->second;
+    time = std::min(time, result.cost().time);
+  }
   std::vector<Choice> choices;
   for (const auto& [problem, rows] : problems) {
-    Choice& choice = choices.emplace_back(Choice{problem, rows, Seconds(std::numeric_limits<double>::infinity())});
-    for (const std::size_t row : rows) {
-      const Result* twin = goal.limits.slowdown ? find_figures(simulated, results[row].asked.unthrottled()) : nullptr;
-      choice.fastest_time = std::min(choice.fastest_time, results[row].cost().time);
-      if (twin != nullptr) choice.fastest_time = std::min(choice.fastest_time, twin->cost().time);
-    }
+    Choice& choice = choices.emplace_back(Choice{problem, rows, fastest.at(problem)});
     std::ranges::stable_sort(choice.rows, {}, [&](std::size_t row) {
       return preference(goal.objective, results[row].cost(), results[row].asked.configuration.throttle);
     });

@@ -37,7 +37,7 @@ Case plain_case(const Case& asked);
 struct Choice {
   ProblemKey problem;
   std::vector<std::size_t> rows;      // that have figures, from the best score to the worst
-  Seconds fastest_time;               // of these, or under a limit on slowdown of their twins without cap and set clock
+  Seconds fastest_time;               // of all that was simulated for the problem, rows or not
   std::optional<std::size_t> best{};  // none if no row is within the limits
   std::vector<std::size_t> ties{};
   double margin = 0;  // by which a score may pass the best one and tie
@@ -51,7 +51,8 @@ std::tuple<double, double, bool> preference(Objective objective, const Cost& cos
 
 bool within_limits(const Limits& limits, const Result& result, Seconds fastest_time);
 
-/// One choice for each problem that has figures. Gives those results their merit.
+/// One choice for each problem that has figures. Gives those results their merit. `simulated` must hold the rows, and
+/// under a limit on slowdown their twins without cap and set clock.
 std::vector<Choice> choose(std::span<Result> results, const Simulated& simulated, const Goal& goal);
 
 }  // namespace joulecast
