@@ -34,10 +34,10 @@ Hertz highest_clock(const Platform& platform, Hertz top, Watts allowed, const st
   // Power bends where duty cycling starts, so the search keeps to one side of that.
   const double bend = std::min(top, platform.clock.min).value;
   const double at_bend = excess(bend);
-  const auto root = [&](double low, double high, double first, double last) {
+  const auto root = [&](double low, double high, double below, double above) {
     std::uintmax_t turns = 60;
     const boost::math::tools::eps_tolerance<double> close(26);
-    return Hertz(boost::math::tools::toms748_solve(excess, low, high, first, last, close, turns).first);
+    return Hertz(boost::math::tools::toms748_solve(excess, low, high, below, above, close, turns).first);
   };
   if (at_bend <= 0) return root(bend, top.value, at_bend, at_top);
   const double least = bend * least_duty;
