@@ -123,6 +123,21 @@ BOOST_AUTO_TEST_CASE(parts_sum_to_the_total) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_cap_holds_and_a_tighter_one_is_slower) {
+  const std::string scenario =
+      "kernel: [ime, pdgesv, pdgemm]\nn: 3000\nranks: 16\nplacement: 8+8\npower_cap: [none, 64 W, 58 W, 52 W]\n";
+  for (const char* fidelity : {"sampled", "full"}) {
+    double looser_time = 0;
+    for (const Json& row : simulate(scenario, fidelity)) {
+      if (!row["power_cap_w"].is_null()) {
+        BOOST_TEST(number(row, "package_j") / number(row, "time_s") <= 2 * number(row, "power_cap_w") * 1.001);
+        BOOST_TEST(number(row, "time_s") > looser_time);
+      }
+      looser_time = number(row, "time_s");
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(waiting_is_what_ranks_draw_while_they_do_not_work) {
   // One block holds the whole product, so three of the socket's four ranks only wait. Awake, it draws 30 W over idle.
   const Json row = simulate("platform: paper.yaml\nkernel: pdgemm\nn: 1000\nblock: 1000\nranks: 4\n", "full")[0];
