@@ -98,8 +98,7 @@ std::string ties_remark(const Study& study, const Choice& choice) {
 }
 
 std::string why_none(const Study& study, const Choice& choice) {
-  if (study.has_skipped(choice))
-    return "No configuration meets the limits; a run without --best gives the nearest figures.";
+  if (choice.has_skipped) return "No configuration meets the limits; a run without --best gives the nearest figures.";
   const auto result = [&](std::size_t row) -> const Result& { return study.results[row]; };
   const Result& fastest =
       result(std::ranges::min(choice.rows, {}, [&](std::size_t row) { return result(row).cost().time; }));

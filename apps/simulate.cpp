@@ -83,7 +83,8 @@ int simulate(const SimulateOptions& options) {
       const std::string advice = advice_text(study);
       fmt::print("{}{}{}{}", i > 0 ? "\n" : "", result_table(study.results), advice.empty() ? "" : "\n", advice);
     }
-    std::ranges::transform(study.results, std::back_inserter(records), result_record);
+    if (options.format != Format::table)
+      std::ranges::transform(study.results, std::back_inserter(records), result_record);
     std::fflush(stdout);
     status = std::max(status, conclude(scenarios[i], study, folders[i].path()));
   }

@@ -8,6 +8,7 @@
 #include "apps/users_command.hpp"
 #include "calib/meters/throttle_lease.hpp"
 #include "sim/io/input_error.hpp"
+#include "sim/io/values.hpp"
 
 namespace joulecast {
 
@@ -18,10 +19,9 @@ int throttle(const ThrottleOptions& options) {
   }
   if (options.throttle.power_cap.value_or(Watts(1)) < Watts(1)) throw InputError("--power-cap", "must be at least 1 W");
   ThrottleLease lease(options.throttle);
-  if (const auto& cap = lease.throttle().power_cap)
-    setenv(power_cap_variable, fmt::format("{}W", cap->value).c_str(), 1);
-  if (const auto& clock = lease.throttle().frequency)
-    setenv(frequency_variable, fmt::format("{}Hz", clock->value).c_str(), 1);
+  const Throttle& set = lease.throttle();
+  if (set.power_cap) setenv(power_cap_variable, cap_word(set).c_str(), 1);
+  if (set.frequency) setenv(frequency_variable, clock_word(set).c_str(), 1);
   int status = 0;
   try {
     status = run_command(options.command);

@@ -28,7 +28,7 @@ function add(parent, tag, text = '', className = '') {
 }
 
 const rowsOf = ({columns, rows}) => rows.map((row) => Object.fromEntries(columns.map((name, i) => [name, row[i]])));
-const distinct = (rows, key) => [...new Set(rows.map(typeof key === 'function' ? key : (row) => row[key]))];
+const distinct = (rows, key) => [...new Set(rows.map((row) => row[key]))];
 const extent = (values) => values.reduce(([low, high], v) => [Math.min(low, v), Math.max(high, v)], [Infinity, -Infinity]);
 
 function groups(rows, key) {

@@ -84,10 +84,11 @@ class Sampler {
                         hidden_error(bill, delay_share, top_clock(platform_, {}, kernel_.facts().main_class)));
     };
     plain.sampling_error = is_whole ? error_of_ties : error_of(plain.bill);
+    std::vector<Prediction> predictions(throttles.size(), plain);
+    if (std::ranges::none_of(throttles, &Throttle::is_set)) return predictions;
 
     ClockLadder ladder(platform_, outline_, delays_, std::bind_front(&Sampler::repeat, this));
     const Bill unthrottled = is_whole ? ladder.match(plain.bill.time) : outlined;
-    std::vector<Prediction> predictions(throttles.size(), plain);
     for (std::size_t i = 0; i < throttles.size(); ++i) {
       if (!throttles[i].is_set()) continue;
       Bill bill = ladder.play(throttles[i]);

@@ -101,8 +101,8 @@ class RowReader {
   }
 
   void read_activity() {
-    std::vector<std::string> names(probe_names.begin(), probe_names.end());
-    for (const KernelName& kernel : kernel_names) names.emplace_back(kernel.name);
+    std::vector<std::string> names = kernel_words();
+    names.insert(names.begin(), probe_names.begin(), probe_names.end());
     std::string& word = run_.configuration.problem.kernel;
     word = printable(table_.text(row_, "kernel"));
     if (const std::string program = printable(table_.text(row_, "program")); !program.empty()) {

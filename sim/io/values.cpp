@@ -141,10 +141,15 @@ std::size_t parse_choice(std::string_view what, std::string_view text, std::span
   return found - names.begin();
 }
 
-std::string parse_kernel(std::string_view text) {
+std::vector<std::string> kernel_words() {
   std::vector<std::string> names;
   names.reserve(kernel_names.size());
   for (const KernelName& kernel : kernel_names) names.emplace_back(kernel.name);
+  return names;
+}
+
+std::string parse_kernel(std::string_view text) {
+  const std::vector<std::string> names = kernel_words();
   return names[parse_choice("kernel", text, names)];
 }
 
@@ -190,6 +195,14 @@ std::optional<Hertz> parse_frequency(std::string_view text) {
   if (boost::iequals(text, "auto")) return std::nullopt;
   // Whole hertz, so that 2.1 GHz and 2100 MHz are one value.
   return Hertz(std::round(parse_quantity(text, Dimension::frequency, 1e7, 1e11)));
+}
+
+std::string cap_word(const Throttle& throttle) {
+  return throttle.power_cap ? fmt::format("{}W", throttle.power_cap->value) : "none";
+}
+
+std::string clock_word(const Throttle& throttle) {
+  return throttle.frequency ? fmt::format("{}Hz", throttle.frequency->value) : "auto";
 }
 
 std::vector<std::string> expand_range(std::string_view text, Dimension dimension) {

@@ -29,6 +29,7 @@ bool same_word(std::string_view one, std::string_view other);
 /// The position of `text` among `names`, whatever its letter case.
 std::size_t parse_choice(std::string_view what, std::string_view text, std::span<const std::string> names);
 
+std::vector<std::string> kernel_words();
 std::string parse_kernel(std::string_view text);
 Precision parse_precision(std::string_view text);
 Fidelity parse_fidelity(std::string_view text);
@@ -38,6 +39,10 @@ Grid parse_grid(std::string_view text);
 Seconds parse_duration(std::string_view text);
 std::optional<Watts> parse_power_cap(std::string_view text);
 std::optional<Hertz> parse_frequency(std::string_view text);
+
+/// One word each, from which those two parsers get the very same value back.
+std::string cap_word(const Throttle& throttle);
+std::string clock_word(const Throttle& throttle);
 
 inline constexpr int longest_range = 1000;
 

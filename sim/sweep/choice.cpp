@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "sim/model/feasibility.hpp"
@@ -78,8 +79,10 @@ bool within_limits(const Limits& limits, const Result& result, Seconds fastest_t
 
 std::vector<Choice> choose(std::span<Result> results, const Simulated& simulated, const Goal& goal) {
   std::map<ProblemKey, std::vector<std::size_t>> problems;
+  std::set<ProblemKey> searched;
   for (std::size_t row = 0; row < results.size(); ++row) {
     if (results[row].prediction) problems[ProblemKey::of(results[row].asked)].push_back(row);
+    if (results[row].skipped()) searched.insert(ProblemKey::of(results[row].asked));
   }
   std::map<ProblemKey, Seconds> fastest;
   for (const auto& [asked, result] : simulated) {
@@ -90,6 +93,7 @@ std::vector<Choice> choose(std::span<Result> results, const Simulated& simulated
   std::vector<Choice> choices;
   for (const auto& [problem, rows] : problems) {
     Choice& choice = choices.emplace_back(Choice{problem, rows, fastest.at(problem)});
+    choice.has_skipped = searched.contains(problem);
     std::ranges::stable_sort(choice.rows, {}, [&](std::size_t row) {
       return preference(goal.objective, results[row].cost(), results[row].asked.configuration.throttle);
     });

@@ -40,7 +40,10 @@ struct Choice {
   Seconds fastest_time;               // of all that was simulated for the problem, rows or not
   std::optional<std::size_t> best{};  // none if no row is within the limits
   std::vector<std::size_t> ties{};
-  double margin = 0;  // by which a score may pass the best one and tie
+  double margin = 0;         // by which a score may pass the best one and tie
+  bool has_skipped = false;  // whether a search left rows of the problem out
+
+  [[nodiscard]] bool had_a_choice() const { return rows.size() > 1 || has_skipped; }
 };
 
 /// The share by which a score must differ from that of `best` to be told apart from it.

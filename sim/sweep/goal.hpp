@@ -34,8 +34,6 @@ struct Limits {
   std::optional<Watts> power;      // the peak at the plug, over all nodes
   std::optional<double> slowdown;  // a share of the fastest time
 
-  [[nodiscard]] bool any() const { return time || power || slowdown; }
-
   [[nodiscard]] bool allow_time(Seconds taken, Seconds fastest) const {
     // The margin lets a cap that does not bind pass a slowdown of 0 %.
     return taken <= time.value_or(taken) && (!slowdown || taken <= fastest * (1 + *slowdown + 1e-9));

@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 
-#include "kernels/kernel_list.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
@@ -34,12 +33,9 @@ Limits read_limits(const YamlValue& entry) {
 }
 
 std::map<std::string, double> read_mix(const YamlValue& entry) {
-  std::vector<std::string> names;
-  names.reserve(kernel_names.size());
-  for (const KernelName& kernel : kernel_names) names.emplace_back(kernel.name);
   std::map<std::string, double> mix;
   double sum = 0;
-  for (const YamlValue& kernel : entry.entries(names))
+  for (const YamlValue& kernel : entry.entries(kernel_words()))
     sum += mix[kernel.name()] = quantity(kernel, Dimension::percentage, 1);
   // Three times 33 % is meant as thirds.
   if (std::abs(sum - 1) > 0.015) entry.fail(fmt::format("the shares add up to {:g} %; make that 100 %", 100 * sum));

@@ -58,19 +58,17 @@ Search::Search(const Scenario& scenario, const Simulated& simulated)
   for (auto profile = profiles.begin(); const auto& [twin, rows] : rows_of_twin_) {
     // A kernel that refuses its ranks has no bound, so a worker will say why.
     const WorkProfile* work = std::get_if<WorkProfile>(&*profile++);
-    for (const Case& row : rows) {
-      std::tie(alone_[row], per_second_[row]) = work != nullptr ? bounds(row, *work) : std::pair<Cost, Cost>();
-    }
+    if (work == nullptr) continue;
+    for (const Case& row : rows) bounds_[row] = bounds(row, *work);
   }
 }
 
 void Search::learn(const Result& result, bool is_row) {
   if (!result.prediction) return;
-  Leaders& leaders = leaders_[ProblemKey::of(result.asked)];
-  const Seconds fastest = std::min(leaders.fastest.value_or(result.cost().time), result.cost().time);
-  leaders.fastest = fastest;
+  Leaders& leaders = leaders_.try_emplace(ProblemKey::of(result.asked), Leaders{result.cost().time, {}}).first->second;
+  leaders.fastest = std::min(leaders.fastest, result.cost().time);
   if (is_row && !knows_fastest_) unjudged_.push_back(result.asked);
-  if (!is_row || !knows_fastest_ || !within_limits(goal_.limits, result, fastest)) return;
+  if (!is_row || !knows_fastest_ || !within_limits(goal_.limits, result, leaders.fastest)) return;
   // A better row may yet come with a wider margin, from more sampling error or another platform.
   const double to_beat = score(goal_.objective, result.cost()) * (1 + 1.5 * tie_margin(goal_.objective, result));
   leaders.to_beat = std::min(leaders.to_beat.value_or(to_beat), to_beat);
@@ -82,12 +80,11 @@ void Search::settle_fastest() {
 }
 
 Cost Search::least_cost(const Case& asked) const {
-  const auto found = alone_.find(asked);
-  if (found == alone_.end()) return {};
-  const Cost& alone = found->second;
+  const auto found = bounds_.find(asked);
+  if (found == bounds_.end()) return {};
+  const auto& [alone, each] = found->second;
   const Result* twin = find_figures(simulated_, asked.unthrottled());
   const double more = twin == nullptr ? 0 : std::max(0.0, (twin->cost().time * trust_in_twin - alone.time).value);
-  const Cost& each = per_second_.at(asked);
   return {alone.time + each.time * more, alone.energy + each.energy * more, alone.wall + each.wall * more};
 }
 
@@ -99,8 +96,7 @@ bool Search::row_can_win(const Case& asked) const {
   // Until one row has figures, there would be nothing to show for this problem.
   if (found == leaders_.end()) return true;
   const auto& [fastest, to_beat] = found->second;
-  return goal_.limits.allow_time(least.time, fastest.value_or(least.time)) &&
-         (!to_beat || score(goal_.objective, least) < *to_beat);
+  return goal_.limits.allow_time(least.time, fastest) && (!to_beat || score(goal_.objective, least) < *to_beat);
 }
 
 bool Search::can_win(const Case& asked) const {

@@ -33,7 +33,7 @@ class Search {
 
  private:
   struct Leaders {
-    std::optional<Seconds> fastest;
+    Seconds fastest;
     std::optional<double> to_beat;  // the least score within the limits, plus its margin
   };
 
@@ -42,8 +42,7 @@ class Search {
 
   const Goal& goal_;
   const Simulated& simulated_;
-  std::map<Case, Cost> alone_;       // the bound that each row's work gives
-  std::map<Case, Cost> per_second_;  // and what each further second adds to it
+  std::map<Case, std::pair<Cost, Cost>> bounds_;  // that of each row's work, and what each further second adds
   std::map<Case, std::vector<Case>> rows_of_twin_;
   std::map<ProblemKey, Leaders> leaders_;
   bool knows_fastest_;

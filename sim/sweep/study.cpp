@@ -47,7 +47,7 @@ class Runner {
     study_.mixes = choose_for_mix(study_.results, study_.simulated, study_.goal);
     std::vector<Case> plain;
     for (const Choice& choice : study_.choices) {
-      if (!choice.best || !study_.had_a_choice(choice)) continue;
+      if (!choice.best || !choice.had_a_choice()) continue;
       plain.push_back(plain_case(study_.results[*choice.best].asked));
       // A plain row that was skipped stays so, and is now simulated as a reference.
       if (find_figures(study_.simulated, plain.back()) == nullptr) study_.simulated.erase(plain.back());
@@ -86,14 +86,9 @@ class Runner {
 
 }  // namespace
 
-bool Study::has_skipped(const Choice& choice) const {
-  return std::ranges::any_of(
-      results, [&](const Result& each) { return each.skipped() && ProblemKey::of(each.asked) == choice.problem; });
-}
-
 const Result* Study::plain(const Choice& choice) const {
-  return choice.best && had_a_choice(choice) ? find_figures(simulated, plain_case(results[*choice.best].asked))
-                                             : nullptr;
+  return choice.best && choice.had_a_choice() ? find_figures(simulated, plain_case(results[*choice.best].asked))
+                                              : nullptr;
 }
 
 Study run_study(const Scenario& scenario, const StudyOptions& options) { return Runner(scenario, options).run(); }

@@ -27,9 +27,6 @@ struct Study {
   std::vector<Choice> choices{};
   std::vector<MixChoice> mixes{};
 
-  [[nodiscard]] bool has_skipped(const Choice& choice) const;
-  [[nodiscard]] bool had_a_choice(const Choice& choice) const { return choice.rows.size() > 1 || has_skipped(choice); }
-
   /// What the best row saves against. Null where there was nothing to choose from, or that run is not possible.
   [[nodiscard]] const Result* plain(const Choice& choice) const;
 };

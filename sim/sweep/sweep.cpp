@@ -28,14 +28,6 @@ using Batch = std::vector<std::size_t>;
 /// Further throttles cost little each, but a worker's rows are kept only when it ends, and it uses one core.
 constexpr std::size_t largest_batch = 256;
 
-std::string cap_text(const Throttle& throttle) {
-  return throttle.power_cap ? fmt::format("{}W", throttle.power_cap->value) : "none";
-}
-
-std::string clock_text(const Throttle& throttle) {
-  return throttle.frequency ? fmt::format("{}Hz", throttle.frequency->value) : "auto";
-}
-
 std::vector<std::string> worker_command(const std::vector<Case>& cases, const Batch& batch, Fidelity fidelity) {
   const Configuration& run = cases[batch.front()].configuration;
   const Problem& problem = run.problem;
@@ -48,11 +40,11 @@ std::vector<std::string> worker_command(const std::vector<Case>& cases, const Ba
                                       "--precision=" + to_text(problem.precision),
                                       "--fidelity=" + to_text(fidelity),
                                       "--format=json",
-                                      "--power-cap=" + cap_text(run.throttle),
-                                      "--frequency=" + clock_text(run.throttle)};
+                                      "--power-cap=" + cap_word(run.throttle),
+                                      "--frequency=" + clock_word(run.throttle)};
   for (const std::size_t index : std::span(batch).subspan(1)) {
     const Throttle& throttle = cases[index].configuration.throttle;
-    command.push_back(fmt::format("--further={}/{}", cap_text(throttle), clock_text(throttle)));
+    command.push_back(fmt::format("--further={}/{}", cap_word(throttle), clock_word(throttle)));
   }
   return command;
 }
