@@ -32,14 +32,16 @@ macro(read_asset name file)
 endmacro()
 read_asset(chart_library ${CHART_JS})
 read_asset(style report/page.css)
-foreach(script page sweep comparison)
+foreach(script page sweep comparison schedule)
   read_asset(${script}_script report/${script}.js)
 endforeach()
 configure_file(report/assets.cpp.in assets.cpp @ONLY)
 
 add_executable(joulecast
   advice.cpp calibrate.cpp comparison_records.cpp export.cpp joulecast.cpp measure.cpp platforms.cpp progress_bar.cpp
-  result_table.cpp simulate.cpp slurm_lines.cpp throttle.cpp users_command.cpp validate.cpp
-  report/comparison_report.cpp report/page.cpp report/sweep_report.cpp ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
-target_link_libraries(joulecast PRIVATE fit meters CLI11::CLI11)
+  result_table.cpp schedule_caveats.cpp schedule_summary.cpp simulate.cpp simulate_schedule.cpp slurm_lines.cpp
+  submit.cpp throttle.cpp users_command.cpp validate.cpp
+  report/comparison_report.cpp report/page.cpp report/schedule_report.cpp report/sweep_report.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
+target_link_libraries(joulecast PRIVATE fit meters schedule CLI11::CLI11)
 target_compile_definitions(joulecast PRIVATE JOULECAST_VERSION="${PROJECT_VERSION}")

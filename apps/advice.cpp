@@ -14,10 +14,6 @@
 namespace joulecast {
 namespace {
 
-std::string counted(std::integral auto count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
 std::string in_words(Objective objective) {
   constexpr std::array names = {"energy at the plug", "energy of packages and DRAM", "time", "energy-delay product"};
   return names.at(static_cast<std::size_t>(objective));

@@ -24,6 +24,19 @@ struct SimulateOptions {
 
 int simulate(const SimulateOptions& options);
 
+struct SubmitOptions {
+  std::filesystem::path scenario;
+  std::vector<std::string> command;
+  bool dry_run = false;
+  std::optional<std::string> job;
+  std::optional<int> nodes;
+  std::optional<Seconds> time;
+  std::optional<std::string> at;
+  std::vector<std::string> sbatch_options;
+};
+
+int submit(const SubmitOptions& options);
+
 struct ExportOptions {
   std::string platform;
   int ranks = 0;

@@ -96,7 +96,7 @@ CLI::App* add_throttle(CLI::App& app, Throttle& throttle) {
 
 CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
   CLI::App* command =
-      app.add_subcommand("simulate", "Predict each configuration of a scenario, and recommend the best");
+      app.add_subcommand("simulate", "Predict each configuration or schedule of a scenario, and compare them");
   command->add_option("scenario", options.scenarios, "Scenario files")->type_name("FILE.yaml")->required();
   command->add_option("-o,--output", options.output, "Each scenario writes to DIR/STEM/ (default: results)")
       ->type_name("DIR");
@@ -105,6 +105,26 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
   command->add_flag("--best", options.best_only, "Skip the rows that cannot be the best, nor tie with it");
   add_jobs(*command, options.jobs);
   add_format(*command, options.format);
+  return command;
+}
+
+CLI::App* add_submit(CLI::App& app, SubmitOptions& options) {
+  CLI::App* command = app.add_subcommand("submit", "Pick the nodes and the start of one job, and hand it to sbatch");
+  command->add_option("scenario", options.scenario, "A schedule scenario")->type_name("FILE.yaml")->required();
+  command->add_flag("--dry-run", options.dry_run, "Only print the batch script");
+  CLI::Option* job =
+      command->add_option("--job", options.job, "Which of the scenario's jobs the command is")->type_name("NAME");
+  CLI::Option* nodes =
+      add_parsed(*command, "--nodes", options.nodes, count_up_to(max_ranks), "N", "Leave no choice of nodes");
+  add_parsed(*command, "--time", options.time, parse_duration, "TIME",
+             "Of a job that the scenario does not describe, as in 2h")
+      ->needs(nodes)
+      ->excludes(job);
+  command->add_option("--at", options.at, "The earliest start (default: now)")->type_name("DATE");
+  command->add_option("--sbatch", options.sbatch_options, "One more option, as in --sbatch=--partition=debug")
+      ->type_name("OPTION")
+      ->allow_extra_args(false);
+  command->footer("The command and its arguments follow --");
   return command;
 }
 
@@ -129,6 +149,8 @@ int run(int argc, char** argv) {
   app.footer("Start with: joulecast simulate scenarios/quickstart.yaml");
   SimulateOptions simulate_options;
   const CLI::App* simulate_command = add_simulate(app, simulate_options);
+  SubmitOptions submit_options;
+  const CLI::App* submit_command = add_submit(app, submit_options);
   CalibrateOptions calibrate_options;
   const CLI::App* calibrate_command = add_calibrate(app, calibrate_options);
   ValidateOptions validate_options;
@@ -146,10 +168,11 @@ int run(int argc, char** argv) {
   platforms_command->add_option("platform", platform, "A bundled name or a file")->type_name("PLATFORM");
 
   // What follows is another program's command line, which CLI11 would split and unquote.
-  if (argc > 1 && (argv[1] == std::string_view("measure") || argv[1] == std::string_view("throttle"))) {
+  if (const std::string_view name = argc > 1 ? argv[1] : "";
+      name == "measure" || name == "throttle" || name == "submit") {
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) measure_options.command.assign(dashes + 1, argv + argc);
-    throttle_options.command = measure_options.command;
+    submit_options.command = throttle_options.command = measure_options.command;
     argc = static_cast<int>(dashes - argv);
   }
   if (const auto help = parse_command_line(app, argc, argv)) {
@@ -157,6 +180,7 @@ int run(int argc, char** argv) {
     return 0;
   }
   if (*simulate_command) return simulate(simulate_options);
+  if (*submit_command) return submit(submit_options);
   if (*calibrate_command) return calibrate(calibrate_options);
   if (*validate_command) return validate(validate_options);
   if (*measure_command) return measure(measure_options);

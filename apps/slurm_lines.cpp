@@ -45,8 +45,7 @@ std::string kernel_command(const Configuration& run) {
 std::string slurm_lines(const Result& result) {
   const auto& [platform, run] = result.asked;
   const int nodes = nodes_needed(run.ranks, run.placement);
-  // The prediction leaves out the launch, loading the matrix and checking the answer.
-  const long minutes = 5 + std::lround(std::ceil(1.5 * result.cost().time.value / 60));
+  const long minutes = std::lround(std::ceil(time_limit_for(result.cost().time) / minute));
   // With a part-filled last node, srun would ignore --ntasks-per-node.
   std::string step = fmt::format("srun --nodes={} --ntasks={} --distribution=plane={} --threads-per-core=1 {}", nodes,
                                  run.ranks, ranks_per_node(run.placement), binding(run, platform->socket.cores));

@@ -7,6 +7,9 @@
 
 namespace joulecast {
 
+/// The prediction leaves out the launch, loading the matrix and checking the answer.
+inline Seconds time_limit_for(Seconds predicted) { return 5 * minute + 1.5 * predicted; }
+
 /// An sbatch line, and the srun line for its script. The result must have figures.
 std::string slurm_lines(const Result& result);
 

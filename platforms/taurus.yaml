@@ -57,3 +57,9 @@ message_overhead: {value: 500 ns, standing: assumed}
 noise:
   share: {value: 0.005, standing: assumed}
   growth: {value: 0.5, standing: assumed}
+shutdown:
+  off_power: {value: 9.75 W, standing: published, source: "measured by the Batsim authors"}
+  halt_time: {value: 6.1 s, standing: published, source: "measured by the Batsim authors"}
+  halt_load: {value: 1.063, standing: published, source: "measured by the Batsim authors"}
+  boot_time: {value: 151.52 s, standing: published, source: "measured by the Batsim authors"}
+  boot_load: {value: 1.318, standing: published, source: "measured by the Batsim authors"}

@@ -9,6 +9,7 @@ build_packages=(
   libsimgrid-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev libopenblas0-serial
   libboost-dev libcli11-dev libfmt-dev libmimalloc-dev libyaml-cpp-dev nlohmann-json3-dev
   libcsv-dev libeigen3-dev libhwloc-dev libpapi-dev libjs-chart.js
+  libcctz-dev liblemon-dev libsimdjson-dev tzdata
 )
 # shellcheck disable=SC2034
 test_packages=(libboost-test-dev bsdutils procps util-linux chromium fonts-dejavu-core)

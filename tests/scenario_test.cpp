@@ -3,16 +3,21 @@
 #include <boost/test/unit_test.hpp>
 
 #include "sim/io/values.hpp"
+#include "sim/io/yaml_file.hpp"
 #include "tests/support/complaint.hpp"
 
 namespace joulecast::testing {
 namespace {
 
+Scenario scenario_in(const std::filesystem::path& file) {
+  return read_scenario(YamlValue::load(file), file.parent_path());
+}
+
 struct Fixture : Sandbox {
   [[nodiscard]] std::vector<Configuration> configurations(const std::string& text) const {
     write("study.yaml", text);
     std::vector<Configuration> all;
-    for (const Case& each : read_scenario(path("study.yaml")).cases) all.push_back(each.configuration);
+    for (const Case& each : scenario_in(path("study.yaml")).cases) all.push_back(each.configuration);
     return all;
   }
 };
@@ -24,7 +29,7 @@ const std::string base = "platform: marconi-a3\nkernel: [ime, pdgesv]\nn: 100\nr
 BOOST_FIXTURE_TEST_SUITE(scenario_test, Fixture)
 
 BOOST_AUTO_TEST_CASE(the_papers_campaign_has_72_runs) {
-  BOOST_TEST(read_scenario(JOULECAST_SOURCE "/scenarios/marconi-solvers.yaml").cases.size() == 72);
+  BOOST_TEST(scenario_in(JOULECAST_SOURCE "/scenarios/marconi-solvers.yaml").cases.size() == 72);
 }
 
 BOOST_AUTO_TEST_CASE(defaults_are_every_core_the_squarest_grid_and_no_cap) {
@@ -67,7 +72,7 @@ BOOST_AUTO_TEST_CASE(a_range_is_the_list_of_its_values) {
 BOOST_AUTO_TEST_CASE(the_goal_is_read_with_its_units, *boost::unit_test::tolerance(1e-12)) {
   write("study.yaml",
         base + "minimize: EDP\nlimits: {time: 2 min, power: 10 kW, slowdown: 5%}\nmix: {ime: 33 %, pdgesv: 66 %}\n");
-  const Goal goal = read_scenario(path("study.yaml")).goal;
+  const Goal goal = scenario_in(path("study.yaml")).goal;
   BOOST_TEST((goal.objective == Objective::edp && goal.limits.time == Seconds(120) && goal.limits.power == Watts(1e4)));
   BOOST_TEST(goal.limits.slowdown.value_or(0) == 0.05);
   BOOST_TEST(goal.mix.at("ime") == 1.0 / 3);

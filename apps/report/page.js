@@ -82,7 +82,7 @@ function chart(parent, title, note, type, datasets, options, labels) {
   const canvas = add(add(figure, 'div', '', 'canvas'), 'canvas');
   canvas.setAttribute('role', 'img');
   canvas.setAttribute('aria-label', title);
-  const label = (item) => item.raw.text ?? `${item.dataset.label}: ${item.formattedValue}`;
+  const label = (item) => item.raw?.text ?? `${item.dataset.label}: ${item.formattedValue}`;
   const plugins = {tooltip: {callbacks: {label}}, legend: {display: datasets.length <= 16, labels: {filter: ({text}) => text !== ''}}};
   new Chart(canvas, {type, data: {datasets, labels}, options: {plugins, ...options}});
   return figure;

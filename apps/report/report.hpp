@@ -11,6 +11,12 @@ namespace joulecast {
 
 std::string sweep_report(const std::string& name, const Study& study);
 
+struct ScheduleScenario;
+struct ScheduleStudy;
+struct ScheduleSummary;
+std::string schedule_report(const std::string& name, const ScheduleScenario& scenario, const ScheduleStudy& study,
+                            const ScheduleSummary& summary);
+
 /// `omissions` is a line about the runs that were left out.
 std::string validation_report(const std::string& name, const Platform& platform,
                               const std::vector<Comparison>& comparisons, const std::string& omissions);

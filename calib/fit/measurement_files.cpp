@@ -15,7 +15,7 @@
 namespace joulecast {
 
 std::vector<std::string> lines_of(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::vector<std::string> lines;
   boost::split(lines, boost::replace_all_copy(std::string(text), "\r\n", "\n"),
                [](char c) { return c == '\n' || c == '\r'; });

@@ -65,7 +65,7 @@ std::vector<std::string> job_options(const Launcher& launcher, int nodes, Second
 }
 
 std::string batch_script(const std::vector<std::string>& job_options, const std::vector<std::string>& command) {
-  return fmt::format("#!/bin/bash\n#SBATCH {}\ncd {} || exit\nexec {}\n", fmt::join(job_options, "\n#SBATCH "),
+  return fmt::format("#!/bin/bash\n#SBATCH {}\ncd {} || exit\nexec -- {}\n", fmt::join(job_options, "\n#SBATCH "),
                      shell_line({std::filesystem::current_path()}), shell_line(command));
 }
 

@@ -25,3 +25,10 @@ power: {idle: 14 W, awake: 22 W, core: 3.5 W, dram_idle: 4 W, dram_per_byte: 200
 within_socket: {latency: 0.4 us, bandwidth: 6 GB/s}
 between_sockets: {latency: 0.8 us, bandwidth: 4 GB/s}
 network: {latency: 25 us, bandwidth: 10 Gbit/s, bulk_latency: 50 us, bulk_size: 64 kB, nodes_per_switch: 48, oversubscription: 1}
+
+shutdown:
+  off_power: {value: 9.75 W, standing: published, source: &switching "measured by the Batsim authors"}
+  halt_time: {value: 6.1 s, standing: published, source: *switching}
+  halt_load: {value: 1.063, standing: published, source: *switching}
+  boot_time: {value: 151.52 s, standing: published, source: *switching}
+  boot_load: {value: 1.318, standing: published, source: *switching}

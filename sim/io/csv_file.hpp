@@ -1,5 +1,4 @@
-// Tables as programs and spreadsheets save them: with commas, semicolons or tabs, decimal points or commas, title rows
-// above the header, and empty rows. Everything here throws InputError, with file and line.
+// Tables whose columns have known names, under any title rows. Everything here throws InputError, with file and line.
 #pragma once
 
 #include <cstddef>
@@ -10,16 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/io/csv_rows.hpp"
 #include "sim/io/input_error.hpp"
 
 namespace joulecast {
 
 class CsvFile {
  public:
-  struct Row {
-    long line;
-    std::vector<std::string> cells;
-  };
+  using Row = CsvRow;
 
   /// The header is the first row that has `key_column`. Columns that are not `known` are passed over, unless they look
   /// like a slip for one that is missing.
@@ -30,7 +27,7 @@ class CsvFile {
   [[nodiscard]] bool has(const std::string& column) const { return positions_.contains(column); }
   void require(const std::string& column) const;
   [[nodiscard]] char separator() const { return separator_; }
-  [[nodiscard]] char decimal_mark() const { return decimal_comma_.value_or(false) ? ',' : '.'; }
+  [[nodiscard]] char decimal_mark() const { return decimals_.mark(); }
 
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
   /// "file:line"
@@ -53,15 +50,13 @@ class CsvFile {
 
  private:
   void read_header(std::span<const std::string> known);
-  void find_decimal_mark();
-  [[nodiscard]] std::string with_decimal_point(std::string cell) const;
 
   std::string name_;
   char separator_ = ',';
   Row header_;
   std::map<std::string, std::size_t> positions_;
   std::vector<Row> rows_;
-  std::optional<bool> decimal_comma_;  // none where no cell tells
+  DecimalMark decimals_;
 };
 
 }  // namespace joulecast

@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::error_code write(const fs::path& path, std::string_view content, std::ios::openmode mode) {
-  std::ofstream file(path, mode | std::ios::binary);
+std::error_code append(const fs::path& path, std::string_view content) {
+  std::ofstream file(path, std::ios::app | std::ios::binary);
   file << content;
   file.close();
   return {file ? 0 : errno, std::generic_category()};
@@ -35,11 +35,17 @@ std::ifstream open_input(const fs::path& path) {
 std::string read_text(const fs::path& path, int most_megabytes) {
   std::ifstream file = open_input(path);
   std::string text;
+  const auto check = [&](std::uintmax_t size) {
+    if (size <= most_megabytes * 1'000'000UL) return;
+    throw InputError(path.string(), fmt::format("is over the limit of {} MB for such a file", most_megabytes));
+  };
+  if (fs::is_regular_file(path)) {  // a pipe has no size
+    check(fs::file_size(path));
+    text.reserve(fs::file_size(path));
+  }
   for (std::array<char, 65536> piece{}; file.read(piece.data(), piece.size()).gcount() > 0;) {
     text.append(piece.data(), file.gcount());
-    if (std::ssize(text) > most_megabytes * 1'000'000L) {
-      throw InputError(path.string(), fmt::format("is over the limit of {} MB for such a file", most_megabytes));
-    }
+    check(text.size());
   }
   return text;
 }
@@ -60,19 +66,46 @@ void prepare_file(const fs::path& file) {
   prepare_folder(file.has_parent_path() ? file.parent_path() : ".");
 }
 
-void replace_file(const fs::path& path, std::string_view content) {
-  const fs::path draft = fmt::format("{}.{}.part", path.string(), getpid());
-  std::error_code error = write(draft, content, std::ios::trunc);
-  if (!error) fs::rename(draft, path, error);
-  if (!error) return;
+void for_each_line(std::string_view text, const std::function<void(long, std::string_view)>& visit) {
+  text = without_byte_order_mark(text);
+  const char ending = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  for (long number = 1; !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find(ending));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    visit(number, line);
+  }
+}
+
+Draft::Draft(fs::path path) : path_(std::move(path)), draft_(fmt::format("{}.{}.part", path_.string(), getpid())) {
   std::error_code ignored;
-  fs::remove(draft, ignored);
-  throw std::system_error(error, "cannot write " + path.string());
+  fs::remove(draft_, ignored);
+}
+
+Draft::~Draft() {
+  std::error_code ignored;
+  fs::remove(draft_, ignored);
+}
+
+void Draft::add(std::string_view content) {
+  if (const auto error = append(draft_, content)) throw std::system_error(error, "cannot write " + path_.string());
+}
+
+void Draft::commit() {
+  std::error_code error;
+  fs::rename(draft_, path_, error);
+  if (error) throw std::system_error(error, "cannot write " + path_.string());
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+  Draft draft(path);
+  draft.add(content);
+  draft.commit();
 }
 
 void append_file(const fs::path& path, std::string_view content) {
   const auto size = fs::file_size(path);
-  if (const std::error_code error = write(path, content, std::ios::app)) {
+  if (const std::error_code error = append(path, content)) {
     std::error_code ignored;
     fs::resize_file(path, size, ignored);
     throw std::system_error(error, "cannot write " + path.string());

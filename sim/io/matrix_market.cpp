@@ -37,7 +37,7 @@ bool MatrixMarketReader::read_line() {
   ++line_number_;
   if (!file_.getline(line_.data(), std::ssize(line_))) fail("the line is over the limit of 1 MB");
   std::string_view rest(line_.data(), file_.gcount() - (file_.eof() ? 0 : 1));
-  if (line_number_ == 1 && rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
+  if (line_number_ == 1) rest = without_byte_order_mark(rest);
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
   words_.clear();
   for (const auto* start = rest.begin(); (start = std::find_if_not(start, rest.end(), is_space)) != rest.end();) {

@@ -63,6 +63,11 @@ class Reader {
     platform_.name = printable(file.stem().string());
     for (const Parameter& parameter : parameters()) {
       if (sources_.contains(parameter.key)) continue;
+      if (parameter.fallback) {
+        parameter.set(platform_, *parameter.fallback);
+        platform_.provenance[parameter.key] = {Standing::assumed, "as on Taurus"};
+        continue;
+      }
       const auto section = sources_.find(parameter.key.substr(0, parameter.key.find('.')));
       throw InputError((section == sources_.end() ? root : section->second.value).place(),
                        fmt::format("{} is missing ({}); add it, or take it from another platform with \"base: NAME\"",

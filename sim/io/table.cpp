@@ -14,11 +14,7 @@ struct CsvCell {
   std::string operator()(std::monostate /*empty*/) const { return ""; }
   std::string operator()(long number) const { return fmt::format("{}", number); }
   std::string operator()(double number) const { return fmt::format("{:.12g}", number); }
-  std::string operator()(std::string text) const {
-    if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-    if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
-    return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
-  }
+  std::string operator()(const std::string& text) const { return csv_text(text); }
 };
 
 struct JsonCell {
@@ -29,6 +25,13 @@ struct JsonCell {
 }  // namespace
 
 nlohmann::ordered_json json_of(const Cell& cell) { return std::visit(JsonCell(), cell); }
+
+std::string csv_text(std::string text) {
+  if (!text.empty() && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos) text.insert(0, "'");
+  const auto is_special = [](char c) { return c == ',' || c == ';' || c == '"' || c == '\r' || c == '\n'; };
+  if (std::ranges::none_of(text, is_special)) return text;
+  return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
+}
 
 std::string csv_header(const Record& record) {
   std::vector<std::string_view> columns(record.size());
@@ -80,8 +83,9 @@ std::string aligned(const std::vector<std::vector<std::string>>& lines, std::str
 std::string shell_line(std::vector<std::string> words) {
   constexpr const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-./:=_";
   for (std::string& word : words) {
-    if (word.find_first_not_of(plain) != std::string::npos)
-      word = "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) continue;
+    word = "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+    boost::replace_all(word, "\r", R"('$'\r'')");  // sbatch refuses a script that seems to have DOS line ends
   }
   return fmt::format("{}", fmt::join(words, " "));
 }

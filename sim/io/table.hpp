@@ -35,6 +35,8 @@ using Record = std::vector<Field>;
 std::string csv_header(const Record& record);
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string csv_text(std::string text);
+
 std::string csv_line(const Record& record);
 
 /// With a header, unless there are none.

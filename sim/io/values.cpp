@@ -28,7 +28,8 @@ struct Unit {
 std::vector<Unit> units_of(Dimension dimension) {
   switch (dimension) {
     case Dimension::time:
-      return {{"s", 1}, {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6}, {"ms", 1e-3}, {"min", 60}, {"h", 3600}};
+      return {{"s", 1},     {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"μs", 1e-6},
+              {"ms", 1e-3}, {"min", 60},  {"h", 3600},  {"d", 86400}};
     case Dimension::frequency: return {{"GHz", 1e9}, {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}};
     case Dimension::power: return {{"W", 1}, {"mW", 1e-3}, {"kW", 1e3}, {"MW", 1e6}};
     case Dimension::energy: return {{"J", 1}, {"mJ", 1e-3}, {"kJ", 1e3}, {"MJ", 1e6}, {"GJ", 1e9}};
@@ -112,13 +113,14 @@ double parse_quantity(std::string_view text, Dimension dimension, double min, do
 std::string format_quantity(double si, Dimension dimension, int digits) {
   if (dimension == Dimension::count) return fmt::format("{:.0f}", si);
   if (dimension == Dimension::ratio) return fmt::format("{:.{}g}", si, digits);
-  // The largest unit that leaves at least 1. Binary units only for whole numbers of them, and bits never.
+  // The largest unit that leaves at least 1. Binary units only for whole numbers of them, and bits and days never.
   const std::vector<Unit> units = units_of(dimension);
   Unit best = si == 0 ? units.front() : std::ranges::min(units, {}, &Unit::factor);
   for (const Unit& unit : units) {
     const bool suits = unit.symbol.find("iB") == std::string_view::npos || std::fmod(si, unit.factor) == 0;
     const bool bits = unit.symbol.find('b') != std::string_view::npos;
-    if (suits && !bits && unit.factor <= si * (1 + 1e-12) && unit.factor > best.factor) best = unit;
+    if (suits && !bits && unit.symbol != "d" && unit.factor <= si * (1 + 1e-12) && unit.factor > best.factor)
+      best = unit;
   }
   // Rounded apart from printing, which would make 1e+03 of 999.6.
   return fmt::format("{:.{}g} {}", std::stod(fmt::format("{:.{}g}", si / best.factor, digits)), std::max(digits, 6),

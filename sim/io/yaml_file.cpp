@@ -4,6 +4,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <regex>
 #include <utility>
@@ -44,13 +45,23 @@ std::string YamlValue::place() const { return fmt::format("{}:{}{}{}", file_, li
 
 bool YamlValue::is_mapping() const { return node_->IsMap(); }
 
+bool YamlValue::is_list() const { return node_->IsSequence(); }
+
+std::vector<YamlValue> YamlValue::entries() const {
+  return named_entries([](const std::string& key) { return key; });
+}
+
 std::vector<YamlValue> YamlValue::entries(std::span<const std::string> valid) const {
+  return named_entries([&](const std::string& key) { return valid[parse_choice("key", key, valid)]; });
+}
+
+std::vector<YamlValue> YamlValue::named_entries(const std::function<std::string(const std::string&)>& name_of) const {
   if (!is_mapping()) fail("expected lines of the form \"key: value\", with a space after the colon");
   std::vector<YamlValue> entries;
   for (const auto& entry : *node_) {
     const int line = entry.first.Mark().line + 1;
     const YamlValue key(entry.first, file_, line, key_, "");
-    const std::string& name = valid[key.parse([&](std::string_view text) { return parse_choice("key", text, valid); })];
+    const std::string name = key.parse(name_of);
     if (const auto earlier = std::ranges::find(entries, name, &YamlValue::name); earlier != entries.end()) {
       key.fail(fmt::format("\"{}\" is already given on line {}; keep one", name, earlier->line_));
     }
@@ -90,6 +101,17 @@ std::string YamlValue::text() const {
   if (node_->IsNull()) fail("has no value; give one, or remove the key");
   if (!node_->IsScalar()) fail("expected a single value here");
   return node_->Scalar();
+}
+
+const YamlValue* find_entry(std::span<const YamlValue> entries, std::string_view name) {
+  const auto found =
+      std::ranges::find_if(entries, [&](const YamlValue& entry) { return same_word(entry.name(), name); });
+  return found == entries.end() ? nullptr : &*found;
+}
+
+bool parse_yes_or_no(std::string_view text) {
+  static const std::array<std::string, 4> words = {"false", "true", "no", "yes"};
+  return parse_choice("value", text, words) % 2 == 1;
 }
 
 void check_format(const YamlValue& value) {

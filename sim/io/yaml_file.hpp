@@ -4,6 +4,7 @@
 #include <yaml-cpp/node/node.h>
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,11 +23,18 @@ class YamlValue {
 
   /// The last part of the key.
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& file() const { return file_; }
+  [[nodiscard]] int line() const { return line_; }
   /// "file:line: key"
   [[nodiscard]] std::string place() const;
   [[noreturn]] void fail(std::string_view cause) const { throw InputError(place(), cause); }
 
   [[nodiscard]] bool is_mapping() const;
+
+  [[nodiscard]] bool is_list() const;
+
+  /// The entries of a mapping, whatever their keys.
+  [[nodiscard]] std::vector<YamlValue> entries() const;
 
   /// The entries of a mapping. Refuses keys that are not `valid`, and keys given twice.
   [[nodiscard]] std::vector<YamlValue> entries(std::span<const std::string> valid) const;
@@ -46,6 +54,8 @@ class YamlValue {
 
  private:
   YamlValue(const YAML::Node& node, std::string file, int line, std::string key, std::string name);
+  [[nodiscard]] std::vector<YamlValue> named_entries(
+      const std::function<std::string(const std::string&)>& name_of) const;
   static void refuse_thousands(const std::vector<YamlValue>& items);
 
   // Assigning to a YAML::Node overwrites the node that it refers to, so it is held behind a pointer.
@@ -55,6 +65,11 @@ class YamlValue {
   std::string key_;
   std::string name_;
 };
+
+/// The entry with that name, or null.
+const YamlValue* find_entry(std::span<const YamlValue> entries, std::string_view name);
+
+bool parse_yes_or_no(std::string_view text);
 
 /// Checks the optional `format` key, which says which version of a file format was written.
 void check_format(const YamlValue& value);

@@ -16,6 +16,16 @@ namespace joulecast {
 /// The energy at the plug of so many nodes, whose packages and DRAM take `energy` in `time`.
 Joules wall_energy(const Platform& platform, Joules energy, Seconds time, int nodes);
 
+/// Of a node whose packages and DRAM draw `inside`.
+inline Watts at_plug(const Platform& platform, Watts inside) {
+  return wall_energy(platform, inside * Seconds(1), Seconds(1), 1) / Seconds(1);
+}
+
+/// At the plug.
+inline Watts idle_node(const Platform& platform) {
+  return at_plug(platform, platform.node.sockets * (platform.power.idle + platform.power.dram_idle));
+}
+
 class Ledger {
  public:
   /// Keeps references to `platform` and `layout`.

@@ -33,6 +33,11 @@ Parameter declare(const char* key, Field field, Evidence evidence, double min, d
   return {key, help, dimension_of(Value{}), min, max, evidence, get, set};
 }
 
+Parameter or_else(double fallback, Parameter parameter) {
+  parameter.fallback = fallback;
+  return parameter;
+}
+
 }  // namespace
 
 // A parameter's key is its field's path in Platform.
@@ -92,6 +97,12 @@ const std::vector<Parameter>& parameters() {
       FITTED(message_overhead, run_time, 0, 1, "what a message in a solver takes beyond the same in a ping-pong"),
       FITTED(noise.share, full_nodes, 0, 0.1, "the share by which one node without a spare core slows a job"),
       PARAMETER(noise.growth, 0, 1, "that share grows as the number of such nodes to this power"),
+      // The fallbacks are what the Batsim authors measured on Grid'5000's Taurus.
+      or_else(9.75, PARAMETER(shutdown.off_power, 0, 1e4, "a node that is shut down, at the plug")),
+      or_else(6.1, PARAMETER(shutdown.halt_time, 0, 1e5, "the time to shut a node down")),
+      or_else(1.063, PARAMETER(shutdown.halt_load, 0, 10, "its power meanwhile, over its idle power")),
+      or_else(151.52, PARAMETER(shutdown.boot_time, 0, 1e5, "the time from power-on until a node takes a job")),
+      or_else(1.318, PARAMETER(shutdown.boot_load, 0, 10, "its power meanwhile, over its idle power")),
   };
   return all;
 }

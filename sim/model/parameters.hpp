@@ -48,6 +48,7 @@ struct Parameter {
   Evidence evidence;
   std::function<double(const Platform&)> get;
   std::function<void(Platform&, double)> set;
+  std::optional<double> fallback{};  // assumed where a file has none
 };
 
 const std::vector<Parameter>& parameters();

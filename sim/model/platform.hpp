@@ -90,6 +90,14 @@ struct Platform {
     double growth = 0;
   };
 
+  struct Shutdown {
+    Watts off_power;
+    Seconds halt_time;
+    double halt_load = 0;
+    Seconds boot_time;
+    double boot_load = 0;
+  };
+
   std::string name;
   std::string description;
   int nodes = 0;
@@ -105,6 +113,7 @@ struct Platform {
   Network network;
   Seconds message_overhead;
   Noise noise;
+  Shutdown shutdown;
   std::optional<Calibration> calibrated;
   std::optional<double> model_error;             // by what share a prediction typically misses
   std::map<std::string, Provenance> provenance;  // by parameter key

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <limits>
 
 namespace joulecast {
 
@@ -53,5 +54,8 @@ using BytesPerSecond = Quantity<-1, 0, 1, 0>;
 using FlopsPerSecond = Quantity<-1, 0, 0, 1>;
 using JoulesPerByte = Quantity<0, 1, -1, 0>;
 using JoulesPerFlop = Quantity<0, 1, 0, -1>;
+
+inline constexpr Seconds minute(60), hour(3600), day(86400), never(std::numeric_limits<double>::infinity());
+inline constexpr Joules kilowatt_hour(3.6e6);
 
 }  // namespace joulecast

@@ -13,6 +13,8 @@ namespace joulecast {
 
 inline constexpr int max_configurations = 20'000;
 
+class YamlValue;
+
 struct Case {
   std::shared_ptr<const Platform> platform;
   Configuration configuration;
@@ -32,7 +34,7 @@ struct Scenario {
   Goal goal;
 };
 
-/// Throws InputError.
-Scenario read_scenario(const std::filesystem::path& file);
+/// Paths count from `folder`. Throws InputError.
+Scenario read_scenario(const YamlValue& root, const std::filesystem::path& folder);
 
 }  // namespace joulecast
