@@ -12,7 +12,10 @@ build_packages=(
   libcctz-dev liblemon-dev libsimdjson-dev tzdata
 )
 # shellcheck disable=SC2034
-test_packages=(libboost-test-dev bsdutils procps util-linux chromium fonts-dejavu-core)
+test_packages=(
+  libboost-test-dev bsdutils procps util-linux chromium fonts-dejavu-core
+  slurmctld slurmd slurm-client iproute2 hostname
+)
 
 # install_packages PACKAGE...: installs those that are missing, and says which.
 install_packages() {

@@ -43,7 +43,7 @@ function sideBySide() {
   }
   bars('Energy', 'At the plug', 'kWh', [['jobs', 0, (row) => row.job_j / 3.6e6], ['idle nodes', 7, (row) => row.idle_j / 3.6e6]], true);
   bars('Waiting', 'In the queue or suspended', 'hours', [['mean', 1, (row) => row.mean_wait_s / hour], ['longest', 4, (row) => row.max_wait_s / hour]]);
-  table(main, rows, [['label', 'policy'], ['carbon_kg', 'CO2 (kg)', digits], ['carbon_saving_kg', 'saved (kg)', digits], ['carbon_saving_of_bound', 'of the bound', percent],
+  table(add(main, 'div', '', 'policies'), rows, [['label', 'policy'], ['carbon_kg', 'CO2 (kg)', digits], ['carbon_saving_kg', 'saved (kg)', digits], ['carbon_saving_of_bound', 'of the bound', percent],
     ['cost', `cost (${currency})`, digits], ['cost_saving', 'saved', digits], ['cost_saving_of_bound', 'of the bound', percent],
     ['wall_j', 'energy (kWh)', (value) => digits(value / 3.6e6)], ['green_share', 'green', percent], ['peak_power_w', 'peak (kW)', (value) => digits(value / 1e3)],
     ['mean_wait_s', 'mean wait', duration], ['max_wait_s', 'longest', duration], ['late_jobs', 'late', digits], ['utilisation', 'utilisation', percent],
@@ -51,7 +51,7 @@ function sideBySide() {
 }
 
 // Which run is shown, and which stretch of it, in seconds from its start.
-const view = {run: Math.max(0, rows.slice(0, data.timelines.length).findIndex((row) => row.moves_work)), from: 0, length: span > 16 * day ? 7 * day : span};
+const view = {run: Math.max(0, rows.slice(0, data.timelines.length).findIndex((row) => row.moves_work)), from: 0, length: span};
 
 function timeAxis({start}) {
   const steps = [1, 5, 15, 60, 300, 900, hour, 3 * hour, 6 * hour, day, 2 * day, 7 * day, 28 * day, 91 * day, 365 * day, 3650 * day];

@@ -53,6 +53,7 @@ void BackfillQueue::add(int job) {
   Width& width = widths_[places_[job].first];
   width.first = used_widths_[places_[job].first] ? std::min(width.first, job) : job;
   set(job, {machine_.time_needed(job), machine_.need(job).power});
+  least_claim_ = std::min(least_claim_, machine_.need(job).power / width.nodes);
   waiting_[job] = true;
   if (size_++ == 0 || job < first_) first_ = job;
 }
@@ -101,7 +102,8 @@ int BackfillQueue::first_that_fits(const Reservation& reservation) const {
   const Room free = machine_.free();
   const Seconds now = machine_.now();
   int best = machine_.jobs();
-  for (std::size_t index = used_widths_.find_first(); index < widths_.size() && widths_[index].nodes <= free.nodes;
+  for (std::size_t index = used_widths_.find_first();
+       index < widths_.size() && free.holds({widths_[index].nodes, widths_[index].nodes * least_claim_});
        index = used_widths_.find_next(index)) {
     const Width& width = widths_[index];
     const auto may_fit = [&](std::size_t at) {

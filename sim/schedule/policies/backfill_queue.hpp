@@ -64,6 +64,7 @@ class BackfillQueue {
   std::vector<std::pair<int, int>> places_;  // of each job: its width, and its leaf
   boost::dynamic_bitset<> waiting_;
   boost::dynamic_bitset<> used_widths_;
+  Watts least_claim_{never.value};  // of a node of any job so far
   int size_ = 0;
   int first_ = -1;
 };

@@ -16,41 +16,44 @@ class Conservative : public Policy {
   explicit Conservative(Machine& machine) : machine_(machine) {}
 
   void arrive(int job) override { arrived_ = job + 1; }
-  void end(int /*job*/, Seconds /*run*/) override { is_stale_ = true; }
 
   Seconds decide() override {
-    const Seconds now = machine_.now();
-    const bool has_overrun = !machine_.running().empty() && machine_.running().back().expected_end <= now;
-    const bool is_passed = std::ranges::any_of(planned_, [&](const Planned& each) { return each.first <= now; });
-    if (std::exchange(is_stale_, false) || has_overrun || is_passed) {
-      // In the order of their old starts, no job can lose its place.
-      std::ranges::sort(planned_);
-      free_.reset(machine_);
-      for (const Planned& each : std::exchange(planned_, {})) plan(each.second);
+    for (bool has_started = true; has_started;) {
+      while (next_ < arrived_ && waiting_.size() < most_reservations) waiting_.emplace_back(never, next_++);
+      has_started = plan() && next_ < arrived_;
     }
-    while (next_ < arrived_ && planned_.size() < most_reservations) plan(next_++);
     return never;
   }
 
  private:
-  using Planned = std::pair<Seconds, int>;
-
-  void plan(int job) {
-    const Seconds start = free_.earliest(machine_.now(), machine_.time_needed(job), machine_.need(job));
-    free_.book(start, machine_.time_needed(job), machine_.need(job));
-    if (start == machine_.now() && machine_.free().holds(machine_.need(job))) {
-      machine_.start(job);
-    } else {
-      planned_.emplace_back(start, job);
+  /// Books the jobs again in the order of their old starts, by which none can lose its place. Those after the last that
+  /// could start now keep their old ones. Returns whether any has started.
+  bool plan() {
+    const auto fits = [&](const auto& each) { return machine_.free().holds(machine_.need(each.second)); };
+    if (std::ranges::none_of(waiting_, fits)) return false;
+    const Seconds now = machine_.now();
+    free_.reset(machine_);
+    const auto could_start = [&](int job) { return free_.is_free(now, machine_.time_needed(job), machine_.need(job)); };
+    auto end = waiting_.end();
+    for (auto each = waiting_.begin(); each < end; ++each) {
+      while (end > each && !could_start(end[-1].second)) --end;
+      if (end == each) break;
+      auto& [start, job] = *each;
+      start = free_.earliest(now, machine_.time_needed(job), machine_.need(job));
+      free_.book(start, machine_.time_needed(job), machine_.need(job));
+      if (start == now && fits(*each)) machine_.start(std::exchange(job, -1));
     }
+    std::stable_sort(waiting_.begin(), end, [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::inplace_merge(waiting_.begin(), end, waiting_.end(),
+                       [](const auto& a, const auto& b) { return a.first < b.first; });
+    return std::erase_if(waiting_, [](const auto& each) { return each.second < 0; }) > 0;
   }
 
   Machine& machine_;
   Availability free_;
-  std::vector<Planned> planned_;
+  std::vector<std::pair<Seconds, int>> waiting_;  // by their start, which is `never` until they have been booked
   int arrived_ = 0;
   int next_ = 0;
-  bool is_stale_ = true;
 };
 
 }  // namespace

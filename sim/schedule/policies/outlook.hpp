@@ -12,6 +12,7 @@ namespace joulecast {
 
 /// How a planner sees the future.
 struct Temper {
+  double least_size;    // of a job that is worth moving, as a share of the mean request
   double packing;       // the share of the nodes that rigid jobs can fill
   double usable_delay;  // the share of max_delay that jobs to come will be moved by
   double impatience;    // what a day's wait costs, in spreads of the signal
@@ -22,6 +23,8 @@ class Outlook {
   /// Keeps references to the first three.
   Outlook(const Machine& machine, const Brief& brief, const Experience& experience, Temper temper)
       : machine_(machine), brief_(brief), experience_(experience), temper_(temper) {}
+
+  [[nodiscard]] const Temper& temper() const { return temper_; }
 
   /// When the first slot ends, and the forecast must be read again.
   [[nodiscard]] Seconds valid_until() const { return slots_.empty() ? Seconds() : slots_.front().end; }

@@ -11,9 +11,10 @@ namespace joulecast {
 namespace {
 
 /// Capacity is a hair over the machine's, so that work which just fits a window is priced as fitting.
-constexpr Temper temper{.packing = 1.001, .usable_delay = 0.9, .impatience = 0.01};
+constexpr Temper temper{.least_size = 0.05, .packing = 1.001, .usable_delay = 0.9, .impatience = 0.01};
 
 enum class Urgency : std::uint8_t {
+  out_of_time,      // has waited for longer than any job would under easy
   last_call_short,  // about to be late, and done within the hour
   long_overdue,
   last_call_small,
@@ -94,7 +95,7 @@ class PausingPlanner : public Planner {
   [[nodiscard]] Seconds leeway(int job) const override {
     const auto limit = latest_starts_.find(job);
     const Seconds most = limit == latest_starts_.end() ? slack(job) : limit->second;
-    return most - machine.longest_wake() - last_call_ - std::min(time_left(job), 2 * brief.max_delay) / 10;
+    return most - machine.longest_wake() - last_call_ - std::min(time_left(job), 2 * brief.max_delay) / 30;
   }
 
   /// Divisible work would let two jobs of 60 % share the machine. Jobs of which only one, two or three fit at a time
@@ -139,11 +140,13 @@ class PausingPlanner : public Planner {
       const double latest = limit == latest_starts_.end() ? hours : limit->second / hour;
       return {Urgency::none, latest - time_left(job) / hour - 20 * width(job) - head_start, job, worth(job)};
     }
+    const double place = hours - (is_running ? 12 : 0);
+    if (hours < 0 && machine.waited(job) > patience() / 0.7) return {Urgency::out_of_time, place, job, never.value};
     if (hours >= 0 && time_left(job) < hour) return {Urgency::last_call_short, size(job), job, never.value};
     if (hours >= 0 && size(job) < 2)
       return {Urgency::last_call_small, size(job) - (is_running ? 0.1 : 0), job, never.value};
-    return {hours < 0 && machine.waited(job) > patience() ? Urgency::long_overdue : Urgency::last_call,
-            hours - (is_running ? 12 : 0), job, never.value};
+    return {hours < 0 && machine.waited(job) > patience() ? Urgency::long_overdue : Urgency::last_call, place, job,
+            never.value};
   }
 
   Seconds resume_;

@@ -36,10 +36,10 @@ void Planner::end(int job, Seconds run) {
 Seconds Planner::decide() {
   const Seconds now = machine.now();
   Seconds alarm = never;
-  if (queue.size() > most_planned) {
+  if (is_swamped()) {
     queue.start_jobs();
     plan_due_ = now;
-    if (queue.size() <= most_planned) alarm = now + minute;
+    if (!is_swamped()) alarm = now + minute;
   } else if (now >= std::min(next_plan_, plan_due_)) {
     alarm = plan_due_ = plan();
     const double jobs =
@@ -52,6 +52,12 @@ Seconds Planner::decide() {
   arrived_.clear();
   ended_.clear();
   return queue.size() == 0 && machine.running().empty() ? never : alarm;
+}
+
+/// Then there is no idle time to move work into.
+bool Planner::is_swamped() const {
+  return queue.size() > most_planned ||
+         (queue.size() > 0 && machine.waited(queue.first()) > 4 * std::max(brief.max_delay, day));
 }
 
 void Planner::look_ahead(std::span<const int> jobs) {
@@ -76,7 +82,8 @@ void Planner::start(int job) {
 }
 
 bool Planner::is_small(int job) const {
-  return machine.request(job).nodes * machine.request(job).requested.value < 0.1 * experience.mean_request();
+  return machine.request(job).nodes * machine.request(job).requested.value <
+         outlook.temper().least_size * experience.mean_request();
 }
 
 /// The longest wait may pass that of easy by max_delay. This leaves room for the job to get its nodes, and for the

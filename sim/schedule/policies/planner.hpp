@@ -57,6 +57,7 @@ class Planner : public Policy {
   BackfillQueue queue;
 
  private:
+  [[nodiscard]] bool is_swamped() const;
   void replay_with_easy();
 
   std::vector<bool> has_ended_;  // of the jobs so far

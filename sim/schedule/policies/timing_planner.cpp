@@ -10,7 +10,7 @@
 namespace joulecast {
 namespace {
 
-constexpr Temper temper{.packing = 0.9, .usable_delay = 0.7, .impatience = 0.05};
+constexpr Temper temper{.least_size = 0.1, .packing = 0.9, .usable_delay = 0.7, .impatience = 0.05};
 
 /// In spreads of the signal. A smaller gain is not worth the risk of a wait.
 constexpr double least_gain = 0.025;
