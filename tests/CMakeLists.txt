@@ -5,7 +5,8 @@ set(JOULECAST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH "The measurem
 
 # Runs the built programs; shared by the tests and the benchmarks.
 add_library(test_support STATIC EXCLUDE_FROM_ALL
-  support/cap_response.cpp support/fake_nodes.cpp support/programs.cpp support/random_configuration.cpp)
+  support/cap_response.cpp support/fake_nodes.cpp support/programs.cpp support/random_configuration.cpp
+  support/schedules.cpp)
 target_link_libraries(test_support PUBLIC io Threads::Threads)
 target_compile_definitions(test_support PUBLIC
   JOULECAST_BIN="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}" JOULECAST_SOURCE="${PROJECT_SOURCE_DIR}"
@@ -16,12 +17,13 @@ add_dependencies(test_support programs)
 set(serial_suites campaign_test measure_test monitor_test)
 set(suites ${serial_suites}
   bad_input_test caps_test choice_test commands_test fit_test kernels_test laws_test matrix_market_test
-  measured_data_test measurement_files_test meters_test model_test platform_file_test report_test sampler_test
-  sampling_test scenario_test skeleton_test sweep_failure_test throttle_test values_test)
+  measured_data_test measurement_files_test meters_test model_test platform_file_test policies_test report_test
+  sampler_test sampling_test scenario_test schedule_test signals_test skeleton_test submit_test sweep_failure_test
+  throttle_test traces_test values_test)
 list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(joulecast-tests EXCLUDE_FROM_ALL main.cpp ${sources})
-target_link_libraries(joulecast-tests PRIVATE test_support fit meters sampling MPI::MPI_CXX Boost::unit_test_framework
-  -Wl,--no-as-needed ${SDE_LIBRARY})
+target_link_libraries(joulecast-tests PRIVATE test_support fit meters sampling schedule MPI::MPI_CXX
+  Boost::unit_test_framework -Wl,--no-as-needed ${SDE_LIBRARY})
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND joulecast-tests --run_test=${suite} --report_level=short)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 600)
@@ -33,7 +35,7 @@ add_library(bare-level MODULE EXCLUDE_FROM_ALL bench/bare_level.cpp)
 target_link_libraries(bare-level PRIVATE ${SIMGRID_LIBRARY})
 add_executable(joulecast-bench EXCLUDE_FROM_ALL
   bench/accuracy.cpp bench/calibration.cpp bench/campaign.cpp bench/caps.cpp bench/findings.cpp bench/main.cpp
-  bench/native.cpp)
+  bench/native.cpp bench/schedules.cpp)
 target_link_libraries(joulecast-bench PRIVATE test_support kernels)
 target_compile_definitions(joulecast-bench PRIVATE BARE_LEVEL="$<TARGET_FILE:bare-level>")
 set_source_files_properties(bench/native.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")

@@ -8,6 +8,7 @@
 #include "sim/io/platform_file.hpp"
 #include "sim/model/parameters.hpp"
 #include "tests/support/cap_response.hpp"
+#include "tests/support/schedules.hpp"
 
 namespace joulecast::testing {
 namespace {
@@ -77,6 +78,39 @@ BOOST_AUTO_TEST_CASE(real_tool_output_is_read, *boost::unit_test::tolerance(1e-4
              244057.2e9);
   BOOST_TEST(read_measurements(folder + "latency_infiniband.log").back().time.value == 355.08e-6);
   BOOST_TEST(read_measurements(folder + "imb-pingpong-intra-node.txt").back().time.value == 1017.85e-6);
+}
+
+BOOST_AUTO_TEST_CASE(least_carbon_gets_its_share_of_the_bound_on_kth_and_is_as_fair_as_easy) {
+  const Json rows =
+      simulate(kth_scenario() + "policy: [easy, least-carbon]\nforecast: perfect\nsuspend_cost: [0 s, 60 s, none]\n");
+  for (const auto& [row, share] : {std::pair(1, 0.75), {3, 0.5}, {5, 0.25}}) {
+    BOOST_TEST(number(rows[row], "carbon_saving_of_bound") >= share);
+    BOOST_TEST(number(rows[row], "late_jobs") <= number(rows[0], "late_jobs"));
+    BOOST_TEST(number(rows[row], "max_wait_s") <= number(rows[0], "max_wait_s") + 86400);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(real_traces_and_signals_are_read_whole) {
+  const std::string jobs = "policy: easy\nstart: 2024-03-25\njobs: " JOULECAST_DATA "/jobs/";
+  const auto check = [&](const char* file, const char* signal, long rows) {
+    const Json row =
+        simulate(fmt::format("{}{}\n{}\n", jobs, file, fmt::format(fmt::runtime(signal), JOULECAST_DATA "/grid")))[0];
+    BOOST_TEST(number(row, "jobs") + number(row, "rejected") + number(row, "skipped") == static_cast<double>(rows),
+               file);
+  };
+  check("CEA-Curie-15000.swf", "carbon: {}/DE_2024_hourly.csv", 15000);
+  check("xdmod_phillips.sacct", "price: {{file: {}/entsoe_FR_2022.csv, repeat: true}}", 4285);
+  check("sacct_simple.log", "solar: {}/pvwatts_8760_rackmount.csv", 4);
+  check("batsim-medium_late.json", "solar: {{file: {}/pvgis_hourly_sample.csv, peak_power: 1 kW, repeat: true}}", 801);
+}
+
+BOOST_AUTO_TEST_CASE(easy_waits_about_as_long_as_that_of_batsim) {
+  const Json theirs = read_table(read_file(JOULECAST_DATA "/jobs/batsim-medium_late-easy-out_jobs.csv"));
+  double sum = 0;
+  for (const Json& job : theirs) sum += number(job, "waiting_time");
+  const Json ours = simulate("policy: easy\njobs: " JOULECAST_DATA "/jobs/batsim-medium_late.json\n")[0];
+  BOOST_TEST(number(ours, "mean_wait_s") == sum / static_cast<double>(theirs.size()),
+             boost::test_tools::tolerance(0.2));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

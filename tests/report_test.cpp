@@ -7,6 +7,7 @@
 
 #include "tests/support/complaint.hpp"
 #include "tests/support/paper_platform.hpp"
+#include "tests/support/schedules.hpp"
 
 namespace joulecast::testing {
 namespace {
@@ -162,6 +163,47 @@ BOOST_AUTO_TEST_CASE(validate_still_answers_where_it_cannot_write_a_report) {
   BOOST_TEST(output.status == 0);
   check_contains(output.err, "No report: ");
   BOOST_TEST(run("joulecast validate paper.yaml runs.csv -o results").status == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_years_schedule_can_be_browsed) {
+  write("log.swf", random_swf(5, 30'000, 40, 0.6));
+  write("log.json", Json{{"jobs", {{{"id", hostile}, {"subtime", 0}, {"res", 4}, {"profile", hostile}}}},
+                         {"profiles", {{hostile, {{"type", "delay"}, {"delay", 600}}}}}}
+                        .dump());
+  const std::string site =
+      "timezone: Europe/Rome\nstart: 2024-01-01\ngreen_windows: 10:00-14:00\ncarbon: {green: 100 g/kWh, brown: 400 "
+      "g/kWh}\n";
+  BOOST_TEST(number(simulate(site + "jobs: log.swf\npolicy: [easy, green-window]\nbounds: false\n")[0], "span_s") >
+             365 * 86400);
+  const Json seen = evaluate("results/study/report.html", R"js(
+    const first = page();
+    const select = all('select').at(-1);
+    select.value = 86400;
+    select.dispatchEvent(new Event('change'));
+    const slider = document.querySelector('input');
+    slider.value = 182 * 86400;
+    slider.dispatchEvent(new Event('input'));
+    const {x} = chartNamed('Jobs on the nodes').scales;
+    const clean = pointsOf('Power against the signal', 'carbon').filter(({y}) => y < 101).map((point) => (point.x - x.min) / 3600);
+    return {first, second: page(), tick: x.ticks[0].label, clean};)js",
+                             420);
+  for (const char* view : {"first", "second"}) {
+    check_sound(seen[view], {"Carbon", "Carbon saved against easy", "Energy", "Waiting", "Power against the signal",
+                             "Jobs on the nodes"});
+  }
+  check_contains(seen["first"]["answer"], "Against easy, green-window saves");
+  // By July, the clocks are an hour ahead of those at the start.
+  BOOST_TEST(seen["tick"] == "07-01 06:00");
+  BOOST_TEST((seen["clean"].front() == 9 && seen["clean"].back() < 13));
+
+  std::ignore = simulate(site + "jobs: log.json\nnodes: 4\npolicy: easy\n");
+  const Json pointed = evaluate("results/study/report.html", R"js(
+    const {canvas, width, height} = chartNamed('Jobs on the nodes');
+    canvas.onpointermove({offsetX: width / 2, offsetY: height / 2});
+    return page();)js");
+  check_contains(pointed["text"],
+                 "Job " + hostile.substr(0, 40) + ": nodes 0 to 3, about 10 min from 2024-01-01 00:00");
+  BOOST_TEST((pointed["foreign"] == 0 && pointed["injected"] == false));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

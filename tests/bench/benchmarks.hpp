@@ -26,9 +26,11 @@ void bench_calibration();
 
 void bench_monitor();
 
-/// These three need the measurements of docs/validation.md.
+/// These need the measurements of docs/validation.md.
 void bench_validation();
 void bench_cap_response();
 void bench_findings();
+void bench_schedule_speed();
+void bench_schedule_savings();
 
 }  // namespace joulecast::testing

@@ -29,6 +29,8 @@ int main(int argc, char** argv) {
         {"findings", bench::bench_findings},
         {"monitor", bench::bench_monitor},
         {"native", bench::bench_native},
+        {"schedule-savings", bench::bench_schedule_savings},
+        {"schedule-speed", bench::bench_schedule_speed},
         {"validation", bench::bench_validation}};
     if (name.empty()) {
       for (const char* each : {"native", "campaign", "accuracy", "monitor"}) benchmarks.at(each)();
