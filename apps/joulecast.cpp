@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <regex>
 
 #include "apps/command_line.hpp"
 #include "apps/commands.hpp"
@@ -108,6 +109,16 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
   return command;
 }
 
+/// With a unit, or as Slurm has it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
+Seconds parse_time_limit(const std::string& text) {
+  static const std::regex slurm(R"((?:(\d{1,3})-)?(\d{1,6})(?::(\d{1,2}))?(?::(\d{1,2}))?)");
+  std::smatch match;
+  if (!std::regex_match(text, match, slurm)) return parse_duration(text);
+  const auto part = [&](int index) { return match[index].matched ? std::stod(match[index]) : 0; };
+  const Seconds unit = match[1].matched || match[4].matched ? hour : minute;
+  return part(1) * day + (part(2) + part(3) / 60 + part(4) / 3600) * unit;
+}
+
 CLI::App* add_submit(CLI::App& app, SubmitOptions& options) {
   CLI::App* command = app.add_subcommand("submit", "Pick the nodes and the start of one job, and hand it to sbatch");
   command->add_option("scenario", options.scenario, "A schedule scenario")->type_name("FILE.yaml")->required();
@@ -116,8 +127,8 @@ CLI::App* add_submit(CLI::App& app, SubmitOptions& options) {
       command->add_option("--job", options.job, "Which of the scenario's jobs the command is")->type_name("NAME");
   CLI::Option* nodes =
       add_parsed(*command, "--nodes", options.nodes, count_up_to(max_ranks), "N", "Leave no choice of nodes");
-  add_parsed(*command, "--time", options.time, parse_duration, "TIME",
-             "Of a job that the scenario does not describe, as in 2h")
+  add_parsed(*command, "--time", options.time, parse_time_limit, "TIME",
+             "Of a job that the scenario does not describe, as in 2h or 02:00:00")
       ->needs(nodes)
       ->excludes(job);
   command->add_option("--at", options.at, "The earliest start (default: now)")->type_name("DATE");

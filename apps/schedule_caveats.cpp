@@ -57,6 +57,11 @@ class Caveats {
           R"(The trace does not say how many processors a node has. {} is assumed; "processors_per_node" sets it.)",
           fitting.processors_per_node));
     }
+    if (!row.setup.nodes && !trace.nodes && !trace.processors) {
+      add(fmt::format(R"(The cluster is taken to have {}, as {}; "nodes" sets that.)",
+                      counted(row.run->cluster.nodes, "node"),
+                      trace.nodes_seen > 0 ? "the log shows in use" : row.setup.platform->name + " has"));
+    }
     if (fitting.inflation >= 0.0005) {
       add(fmt::format("Whole nodes of {} add {:.1f} % to the core hours that the jobs had.",
                       counted(fitting.processors_per_node, "processor"), 100 * fitting.inflation));

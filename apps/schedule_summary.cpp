@@ -86,7 +86,7 @@ std::optional<double> share_of(const ScheduleRow& row, const Measure& measure) {
 
 std::string finding(const ScheduleRow& row, const std::string& label) {
   const Setup& setup = row.setup;
-  if (!row.saving || !setup.policy->moves_work()) {
+  if (!row.saving || !setup.policy->moves_work() || row.run->jobs == 0) {
     std::vector<std::string> totals = {energy_text(row.total.wall)};
     for (const Measure* measure : {&carbon, &money}) {
       if (measure->is_known(setup)) totals.push_back(measure->text(measure->of(row.total), setup) + measure->noun);
@@ -114,20 +114,24 @@ std::vector<std::string> findings_of(const ScheduleSummary& summary) {
     all.push_back(finding(*lead, summary.labels[index]));
   }
   const Setup& setup = lead->setup;
+  const bool is_swept =
+      std::ranges::any_of(summary.rows, [&](const ScheduleRow* row) { return row->baseline != lead->baseline; });
+  const std::string scope = is_swept ? "With the settings of the first line, " : "";
   if (lead->saving && (setup.carbon || setup.price) && !!setup.carbon == !!lead->possible_carbon &&
       !!setup.price == !!lead->possible_cost) {
     const Charge possible{
         {}, {}, std::max(0.0, lead->possible_carbon.value_or(0)), std::max(0.0, lead->possible_cost.value_or(0))};
-    all.push_back(fmt::format("With delays of up to {}, no schedule saves more than {}{}.",
-                              duration_text(setup.max_delay), amounts(setup, possible, lead->saving->of, false),
+    all.push_back(fmt::format("{}delays of up to {}, no schedule saves more than {}{}.",
+                              is_swept ? scope + "and " : "With ", duration_text(setup.max_delay),
+                              amounts(setup, possible, lead->saving->of, false),
                               setup.carbon && setup.price ? ", each aimed at alone" : ""));
   }
   if (lead->shutdown) {
     const Charge& total = lead->shutdown->of;
-    all.push_back(fmt::format("Under easy, idle nodes account for {}. Shutting them down after {} {}; {}.",
-                              amounts(setup, total + lead->baseline->of_jobs * -1, total, false),
-                              duration_text(trial_shutdown), amounts(setup, lead->shutdown->amount, total, true),
-                              wait_change(lead->shutdown->added_wait)));
+    all.push_back(fmt::format(
+        "{}dle nodes account for {} under easy. Shutting them down after {} {}; {}.", is_swept ? scope + "i" : "I",
+        amounts(setup, total + lead->baseline->of_jobs * -1, total, false), duration_text(trial_shutdown),
+        amounts(setup, lead->shutdown->amount, total, true), wait_change(lead->shutdown->added_wait)));
   }
   return all;
 }
@@ -218,6 +222,10 @@ std::string table_of(const ScheduleSummary& summary) {
       const auto share = share_of(row, *measure);
       return share && row.setup.policy->moves_work() ? fmt::format("{:.0f} %", 100 * *share) : "";
     });
+  }
+  if (std::ranges::any_of(summary.rows,
+                          [](const ScheduleRow* row) { return row->run->fitting.rejected.total() > 0; })) {
+    add("rejected", [](const ScheduleRow& row) { return std::to_string(row.run->fitting.rejected.total()); });
   }
   add("mean wait", [](const ScheduleRow& row) { return duration_text(row.run->mean_wait); });
   add("longest", [](const ScheduleRow& row) { return duration_text(row.run->max_wait); });

@@ -1,8 +1,10 @@
 // joulecast submit
 #include <fmt/format.h>
+#include <fmt/ostream.h>
 
 #include <chrono>
 #include <cmath>
+#include <iomanip>
 
 #include "apps/advice.hpp"
 #include "apps/commands.hpp"
@@ -146,10 +148,16 @@ int submit(const SubmitOptions& options) {
   for (const std::string& option : options.sbatch_options) {
     if (!option.starts_with('-') || printable(option) != option)
       throw InputError("--sbatch", in_quotes(option) + " is not an option such as --partition=debug");
-    requests.push_back(option);
+    const bool needs_quotes = option.find_first_of(" #'\"\\") != std::string::npos;
+    requests.push_back(needs_quotes ? fmt::format("{}", fmt::streamed(std::quoted(option))) : option);
   }
   const std::string script = batch_script(requests, options.command);
   say(explanation(advice, setup, begin == now ? "from now" : "from " + to_text(begin, scenario.zone)));
+  if (const SignalPointer signal = scenario.brief(setup).forecast.signal; setup.policy->plans()) {
+    const Seconds length = advice.best.shape.time;
+    if (std::isnan(signal->over(begin, {}, length).mean({}, length)))
+      say(signal->label().name + " does not reach that far, so its last day stands for those to come.");
+  }
   if (setup.power_cap) say(R"(Slurm does not set the cap; put "joulecast throttle" into the command for that.)");
   if (options.dry_run) {
     fmt::print("{}", script);

@@ -14,7 +14,7 @@ build_packages=(
 # shellcheck disable=SC2034
 test_packages=(
   libboost-test-dev bsdutils procps util-linux chromium fonts-dejavu-core
-  slurmctld slurmd slurm-client iproute2 hostname
+  slurmctld slurmd slurm-client iproute2 hostname gawk
 )
 
 # install_packages PACKAGE...: installs those that are missing, and says which.

@@ -101,7 +101,12 @@ BOOST_AUTO_TEST_CASE(real_traces_and_signals_are_read_whole) {
   check("CEA-Curie-15000.swf", "carbon: {}/DE_2024_hourly.csv", 15000);
   check("xdmod_phillips.sacct", "price: {{file: {}/entsoe_FR_2022.csv, repeat: true}}", 4285);
   check("sacct_simple.log", "solar: {}/pvwatts_8760_rackmount.csv", 4);
-  check("batsim-medium_late.json", "solar: {{file: {}/pvgis_hourly_sample.csv, peak_power: 1 kW, repeat: true}}", 801);
+  check("batsim-medium_late.json", "carbon: {}/IT_2024_hourly.csv", 801);
+  check("sacct_dump2101.log", "carbon: {}/IT_2024_hourly.csv", 12);  // and 3 steps
+  const Json sunny = simulate(
+      "policy: easy\nstart: 2016-01-01 08:00\njobs: {kernel: pdgemm, n: 500, nodes: 1}\nnodes: 1\njob_power: 1 kW\n"
+      "solar: {peak_power: 1 kWp, file: " JOULECAST_DATA "/grid/pvgis_hourly_sample.csv}\n")[0];
+  BOOST_TEST(number(sunny, "green_share") == 0.86 * (26.71 + 8.28 + 0.21) / 1000, boost::test_tools::tolerance(1e-6));
 }
 
 BOOST_AUTO_TEST_CASE(easy_waits_about_as_long_as_that_of_batsim) {

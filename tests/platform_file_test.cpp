@@ -62,16 +62,27 @@ BOOST_AUTO_TEST_CASE(a_written_platform_reads_back_the_same_whatever_its_texts_h
   }
 }
 
-BOOST_AUTO_TEST_CASE(no_value_has_a_default) {
+BOOST_AUTO_TEST_CASE(no_value_has_a_default_but_those_of_shutdown) {
   for (const Parameter& parameter : parameters()) {
     const std::size_t point = parameter.key.find('.');
-    if (point == std::string::npos) continue;
+    if (point == std::string::npos || parameter.key.starts_with("shutdown.")) continue;
     const std::regex entry(fmt::format(R"((\n{}: \{{(.*, )?){}: [^,}}]*,? ?)", parameter.key.substr(0, point),
                                        parameter.key.substr(point + 1)));
     check_contains(refusal(std::regex_replace(paper_platform_text, entry, "$1")), parameter.key + " is missing");
   }
   check_contains(refusal(boost::replace_first_copy(paper_platform_text, "idle: 30 W, ", "")),
                  "site.yaml:8: power: power.idle");
+}
+
+BOOST_AUTO_TEST_CASE(a_file_without_shutdown_opens_with_that_of_taurus_as_assumed) {
+  write("site.yaml", paper_platform_text);
+  const Platform site = read_platform(path("site.yaml"));
+  const Platform taurus = read_platform(find_platform("taurus"));
+  for (const Parameter& parameter : parameters()) {
+    if (!parameter.key.starts_with("shutdown.")) continue;
+    BOOST_TEST(parameter.get(site) == parameter.get(taurus));
+    BOOST_TEST((site.provenance.at(parameter.key).standing == Standing::assumed));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(faults_name_their_line) {
@@ -87,7 +98,7 @@ BOOST_AUTO_TEST_CASE(faults_name_their_line) {
                  "site.yaml:2: nodes: a measured value needs");
   check_contains(refusal(base + "format: 2\n"), "needs a newer joulecast");
   check_contains(refusal("base: site.yaml\n"), "site.yaml:1: base: the bases form a loop");
-  check_contains(refusal("base: marconi\n"), "use one of: cresco6, generic, icelake, marconi-a3");
+  check_contains(refusal("base: marconi\n"), "use one of: cresco6, generic, harpertown, icelake, marconi-a3");
   check_contains(refusal(base + "nodes: {value: 4, interval: [5, 3]}\n"),
                  "site.yaml:2: nodes.interval: expected [lowest");
 }

@@ -19,7 +19,12 @@ constexpr const char* helpers = R"js(
   const all = (selector) => [...document.querySelectorAll(selector)];
   const chartNamed = (title) => Chart.getChart(all('canvas').find((canvas) => canvas.ariaLabel === title));
   const pointsOf = (title, label) => chartNamed(title).data.datasets.find((each) => each.label === label).data;
-  const isPainted = (canvas) => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data
+  const copyOf = (canvas) => {  // Chromium complains when one canvas is read twice
+    const context = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+    context.drawImage(canvas, 0, 0);
+    return context;
+  };
+  const isPainted = (canvas) => copyOf(canvas).getImageData(0, 0, canvas.width, canvas.height).data
     .filter((value, i, pixels) => i % 4 === 0 && Math.abs(value - pixels[i + 2]) > 80).length > 20;
   const page = () => ({answer: document.querySelector('h1').textContent.replaceAll('\u00a0', ' '), text: document.body.innerText,
     charts: all('canvas').filter(isPainted).map((canvas) => canvas.ariaLabel), fetched: performance.getEntriesByType('resource').length,
@@ -166,7 +171,7 @@ BOOST_AUTO_TEST_CASE(validate_still_answers_where_it_cannot_write_a_report) {
 }
 
 BOOST_AUTO_TEST_CASE(a_years_schedule_can_be_browsed) {
-  write("log.swf", random_swf(5, 30'000, 40, 0.6));
+  write("log.swf", random_swf(5, 36'000, 40, 0.6));
   write("log.json", Json{{"jobs", {{{"id", hostile}, {"subtime", 0}, {"res", 4}, {"profile", hostile}}}},
                          {"profiles", {{hostile, {{"type", "delay"}, {"delay", 600}}}}}}
                         .dump());

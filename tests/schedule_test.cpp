@@ -136,6 +136,21 @@ BOOST_AUTO_TEST_CASE(green_jobs_wait_for_the_window_and_others_are_suspended_for
               jobs("green-window")[0]["waiting_time"] == 3600));
 }
 
+BOOST_AUTO_TEST_CASE(a_long_job_does_not_make_a_held_one_late) {
+  const std::string trace = swf_row(1, 0, 3600, 4, 3600) + swf_row(2, 8 * 3600, 55 * 3600, 3, 55 * 3600);
+  for (const Json& row : schedule(trace,
+                                  "nodes: 4\npolicy: green-window\ngreen_windows: 10:00-14:00\ngreen_queue: "
+                                  "all\nsuspend_cost: [none, 0 s]\n")) {
+    BOOST_TEST(row["late_jobs"] == 0);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(under_a_flat_signal_least_carbon_is_easy) {
+  std::ignore =
+      schedule(random_swf(3, 2000, 16, 0.8), "carbon: 300 g/kWh\npolicy: [easy, least-carbon]\nsuspend_cost: 60 s\n");
+  BOOST_TEST((jobs("easy") == jobs("least-carbon")));
+}
+
 BOOST_AUTO_TEST_CASE(kernel_jobs_take_what_a_sweep_predicts_and_get_idle_nodes) {
   const Json sweep = simulate("platform: harpertown\nkernel: pdgemm\nn: 3000\nranks: [4, 8]\n");
   const std::string list =
@@ -174,7 +189,7 @@ BOOST_AUTO_TEST_CASE(measured_energy_is_used_and_a_shared_node_is_billed_once) {
         "JobID|Submit|Start|Elapsed|NNodes|NCPUS|NodeList|ConsumedEnergyRaw\n"
         "=1+1|2024-01-01T00:00:00|2024-01-01T00:00:00|01:00:00|1|3|n1|1440000\n"
         "2|2024-01-01T00:00:00|2024-01-01T00:00:00|01:00:00|1|1|n1|1440000\n");
-  const Json rows = simulate("jobs: log.txt\nnodes: 1\nidle_power: 100 W\npolicy: [recorded, easy]\n");
+  const Json rows = simulate("jobs: log.txt\nidle_power: 100 W\npolicy: [recorded, easy]\n");
   for (const Json& row : rows) BOOST_TEST(number(row, "job_j") == 1440000.0, close);
   BOOST_TEST((rows[0]["peak_power_w"] == 400 && rows[0]["makespan_s"] == 3600 && rows[1]["makespan_s"] == 7200));
   BOOST_TEST(jobs("easy")[0]["job_id"] == "'=1+1");

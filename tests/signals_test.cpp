@@ -161,7 +161,7 @@ BOOST_AUTO_TEST_CASE(no_value_is_invented) {
   };
   check_contains(complaint(saved(three_hours), "2024-01-20 03:01"),
                  "f.csv covers 2024-01-20 00:00 UTC to 2024-01-20 03:00 UTC, but the run needs");
-  check(saved(three_hours, ", repeat: true"), "2024-01-19 23:00", {300, 100.5, 200, 300, 100.5});
+  refuses(three_hours, "would shift the hours of the day", ", repeat: true");
   const std::string holed =
       three_hours + "2024-01-20 03:00,300\n2024-01-20 06:00,600\n2024-01-20 07:00,n/e\n2024-01-20 08:00,800\n";
   check_contains(complaint(saved(holed), "2024-01-20 07:00"),
@@ -170,6 +170,34 @@ BOOST_AUTO_TEST_CASE(no_value_is_invented) {
   // Uneven steps are changes, and a mean weighs them by their length.
   check(saved("t,g/kWh\n2024-01-20 00:00,100\n2024-01-20 00:15,200\n2024-01-20 01:00,50\n2024-01-20 04:00,70\n"),
         "2024-01-20", {175, 50, 50, 50});
+}
+
+BOOST_AUTO_TEST_CASE(a_repeated_day_keeps_to_the_local_clock) {
+  zone = "Europe/Rome";
+  const SignalPointer dated = saved("t,g/kWh\n2024-01-20 00:00,10\n2024-01-20 12:00,20\n", ", repeat: true");
+  for (const SignalPointer& signal : {dated, saved("hour,g/kWh\n0:00,10\n12:00,20\n")}) {
+    check(signal, "2023-12-01 10:00", {10, 20});
+    check(signal, "2024-07-01 09:00", {10, 20});
+    check(signal, "2024-07-01 21:00", {20, 10});
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_title_gives_the_zone_and_the_unit_or_is_refused) {
+  const auto titled = [](const std::string& titles) { return titles + "\n2024-01-20 02:00,10\n2024-01-20 03:00,20\n"; };
+  for (const char* title : {"Time (UTC +2)", "time [Europe/Athens]", "MTU (EET/EEST)"})
+    check(saved(titled(title + std::string(",g/kWh"))), "2024-01-20", {10, 20});
+  refuses(titled("time (EST),g/kWh"), "f.csv:1: EST may or may not follow summer time");
+  kind = SignalKind::price;
+  for (const char* unit : {"c€/kWh", "ct/kWh", "cts/kWh", "Euro cents per kWh", "GBp/kWh", "p/kWh"}) {
+    BOOST_TEST_CONTEXT(unit) {
+      check(saved(titled(fmt::format("t,price ({})", unit))), "2024-01-20 02:00", {100, 200});
+    }
+  }
+  for (const char* unit : {"price_eur_per_mwh", "GBP/MWh", "$/MWh", "CHF/MWh"})
+    check(saved(titled(fmt::format("t,{}", unit))), "2024-01-20 02:00", {10, 20});
+  kind = SignalKind::solar;
+  for (const char* unit : {"W m-2", "W/m2", "W per kWp"})
+    refuses(titled(fmt::format("t,sun ({})", unit)), "names no unit");
 }
 
 BOOST_AUTO_TEST_CASE(a_doubtful_file_gets_its_line_and_cause) {
@@ -217,6 +245,7 @@ BOOST_AUTO_TEST_CASE(a_forecast_shows_only_what_could_be_known) {
   BOOST_TEST(seen(Forecast::Sight::persistence, 30, 5) == 11);
   BOOST_TEST(seen(Forecast::Sight::persistence, 30, 40) == 22);
   BOOST_TEST(std::isnan(seen(Forecast::Sight::persistence, 3, 0)));
+  BOOST_TEST(std::isnan(seen(Forecast::Sight::persistence, 110, 10)));
   BOOST_TEST(seen(Forecast::Sight::day_ahead, 36, 20) == 32);
   BOOST_TEST(seen(Forecast::Sight::day_ahead, 37, 20) == 57);
   BOOST_TEST(seen(Forecast::Sight::best_known, 125, 0) == 101);

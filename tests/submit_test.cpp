@@ -36,6 +36,8 @@ BOOST_AUTO_TEST_CASE(the_job_begins_where_it_costs_least_by_the_clock_of_sbatch)
   check_contains(output.out,
                  "#SBATCH --nodes=2\n#SBATCH --exclusive\n#SBATCH --time=90\n#SBATCH --begin=2024-06-04T11:30:00\n");
   check_contains(output.err, "Predicted: 200 g of CO2, against 750 g of CO2 if it started at once.");
+  for (const char* time : {"90", "90:00", "1:30:00", "0-1:30"})
+    check_contains(dry_run("", fmt::format("--nodes 1 --time {}", time)).out, "--time=90\n");
   check_contains(dry_run(clean_noon, job, "America/New_York").out, "--begin=2024-06-04T05:30:00");
   check_contains(dry_run(clean_noon + "max_delay: 6 h\n", job).out, "--begin=2024-06-03T15:00:00");
   check_contains(dry_run("green_windows: 22:00-03:00\n", job).out, "--begin=2024-06-03T22:00:00");
@@ -57,7 +59,7 @@ BOOST_AUTO_TEST_CASE(what_is_unclear_is_refused) {
       "give --job with one of: a, b");
   check_contains(dry_run("jobs: {kernel: pdgemm, n: 90000, nodes: 1}\n", "").err, "the job cannot run: memory");
   write("old.csv", "time,g/kWh\n2020-01-01 00:00,10\n2020-01-01 01:00,20\n");
-  check_contains(dry_run("carbon: old.csv\n", "--nodes 1 --time 1h").err, "old.csv covers 2020-01-01");
+  check_contains(dry_run("carbon: old.csv\n", "--nodes 1 --time 30h").err, "old.csv covers 2020-01-01");
   check_contains(dry_run(clean_noon, "--nodes 1 --time 1h --sbatch=$'-p\\nid'").err, "is not an option");
 }
 
@@ -66,11 +68,12 @@ BOOST_AUTO_TEST_CASE(slurm_runs_the_command_with_its_arguments_unchanged) {
   const Output output = with_slurm(R"sh(
     words=('a b' '' "it's" '$HOME `id` "x" \' '*' $'two\r\nlines\n#SBATCH --nodes=9' --dry-run -- '[1,2]' $'\xff\t')
     printf '<%s>' "${words[@]}" >expected
-    joulecast submit job.yaml --sbatch=--wait --sbatch=--output=seen -- printf '<%s>' "${words[@]}"
+    joulecast submit job.yaml --sbatch=--wait --sbatch=--output=seen '--sbatch=--comment=a "b" #c' -- printf '<%s>' "${words[@]}"
     scontrol show job 1)sh");
   BOOST_TEST_REQUIRE(output.status == 0, output.err);
   BOOST_TEST(read("seen") == read("expected"));
-  for (const char* part : {"Submitted batch job 1", "JobState=COMPLETED", "NumNodes=1 ", "NumTasks=2 "})
+  for (const char* part :
+       {"Submitted batch job 1", "JobState=COMPLETED", "NumNodes=1 ", "NumTasks=2 ", R"(Comment=a "b" #c)"})
     check_contains(output.out, part);
 }
 

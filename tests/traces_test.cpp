@@ -104,7 +104,10 @@ BOOST_AUTO_TEST_CASE(sacct_gives_jobs_and_neither_steps_nor_those_that_did_not_r
                        "10:00;30;2;\"cpu=8,mem=1G,node=2\"\n"),
               {"5 0 -1 30 120"});
   refuses("JobID|State\n1|COMPLETED\n", "log:1: the column Submit is missing; export with");
-  refuses(sacct_header + "1|COMPLETED|yesterday\n", "log:2: the row has 3 fields");
+  BOOST_TEST(skipped_of(trace_of(sacct_header + rows + "1|COMPLETED|2024-01"))["its row is cut short"] == 1);
+  check_times(trace_of("Constraints|JobID|JobName|Submit|ElapsedRaw|NNodes\na|b|7|c|d|e|2024-01-01T10:00:00|30|1\n"),
+              {"7 0 -1 30 -1"});
+  refuses("JobID|Submit|Elapsed|NNodes\n1|2024-01-01T10:00:00|1:00|1|2\n", "log:2: the row has 5 fields");
   refuses("JobID|Submit|Elapsed|NNodes\n1|2024-01-01T10:00:00|1h|1\n", "log:2: Elapsed: ");
   refuses("       JobID    JobName\n------------ ----------\n", "no header has JobID between separators");
   file.partitions = {"small"};
@@ -130,7 +133,9 @@ BOOST_AUTO_TEST_CASE(jobs_that_shared_a_node_divide_it_by_their_processors) {
       "JobID|Submit|Start|Elapsed|NNodes|NCPUS|NodeList\n"
       "1|2024-01-01T00:00:00|2024-01-01T00:00:00|02:00:00|2|6|rack1-n[09-10]\n"
       "2|2024-01-01T00:00:00|2024-01-01T01:00:00|01:00:00|1|1|rack1-n10\n"
-      "3|2024-01-01T00:00:00|2024-01-01T02:00:00|01:00:00|2|2|rack1-n09,rack2-n10\n");
+      "3|2024-01-01T00:00:00|2024-01-01T02:00:00|01:00:00|2|2|rack1-n09,rack2-n10\n"
+      "4|2024-01-01T00:00:00|2024-01-01T02:00:00|01:00:00|1|1|rack1-n9\n");
+  BOOST_TEST(trace.nodes_seen == 4);
   BOOST_TEST(trace.jobs[0].share == 3.75F / 4);
   BOOST_TEST(trace.jobs[1].share == 0.25F);
   BOOST_TEST(trace.jobs[2].share == 1);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/erase.hpp>
 #include <cctype>
 #include <cmath>
 #include <regex>
@@ -234,14 +235,21 @@ TimeZone parse_time_zone(std::string_view text) {
 }
 
 std::optional<TimeZone> zone_named_in(std::string_view title) {
-  static const std::regex pattern(
-      "(?:^|[^a-z])(?:((?:utc|gmt)(?:[+-][0-9:]+)?)|(ces?t|mes?z)|(ees?t)|(wes?t))(?![a-z])", std::regex::icase);
+  static const std::regex known(
+      "(?:^|[^a-z])(?:((?:utc|gmt)(?: ?[+-] ?[0-9:]+)?)|(ces?t|mes?z)|(ees?t)|(wes?t))(?![a-z])", std::regex::icase);
+  static const std::regex other(
+      R"((?:Africa|America|Asia|Australia|Europe|Pacific)/[A-Za-z_/-]+|\b([A-Z]{1,3}[SD]T)\b)");
   const std::string text(title.substr(0, 200));
   std::smatch match;
-  if (!std::regex_search(text, match, pattern)) return std::nullopt;
-  if (match[1].matched) return parse_time_zone(match.str(1));
-  if (match[2].matched) return parse_time_zone("Europe/Berlin");
-  return parse_time_zone(match[3].matched ? "Europe/Athens" : "Europe/Lisbon");
+  if (std::regex_search(text, match, known)) {
+    if (match[1].matched) return parse_time_zone(boost::erase_all_copy(match.str(1), " "));
+    if (match[2].matched) return parse_time_zone("Europe/Berlin");
+    return parse_time_zone(match[3].matched ? "Europe/Athens" : "Europe/Lisbon");
+  }
+  if (!std::regex_search(text, match, other)) return std::nullopt;
+  if (!match[1].matched) return parse_time_zone(match.str());
+  throw InputError(fmt::format(
+      R"({} may or may not follow summer time; beside "file" in the scenario, give the "timezone")", match.str()));
 }
 
 cctz::civil_second clock_at(Instant instant, const TimeZone& zone) { return zone.lookup(point_of(instant)).cs; }

@@ -56,8 +56,8 @@ StartAdvice best_start(const ScheduleScenario& scenario, const Setup& setup, std
   }
   const Shape& leanest = *std::ranges::min_element(shapes, {}, energy);
   if (starts.empty()) {
-    if (setup.policy->plans() && leanest.time < day)
-      scenario.brief(setup).forecast.signal->require(now + -1 * day, now);
+    const bool has_holes = std::ranges::any_of(slots, [](const Slot& slot) { return std::isnan(slot.value); });
+    if (has_holes) scenario.brief(setup).forecast.signal->require(now + -1 * day, now);
     return {{leanest, {}, NAN}, {}};
   }
   // Where several shapes cost nothing, as within a window, energy decides.

@@ -31,7 +31,16 @@ Steps foreseen(const Signal& signal, Forecast::Sight sight, const TimeZone& zone
     for (std::size_t i = 0; i < last_day.size(); ++i)
       steps.extend(std::min(end, last_day.edge(i + 1) + shift), last_day.value(i));
   }
-  return steps;
+  if (sight == Forecast::Sight::best_known || !signal.is_dated()) return steps;
+  // Work that is put off beyond the end of the file could not be accounted for.
+  const Steps actual = signal.over(start, now, end);
+  Steps covered(now);
+  actual.for_each(now, end, [&](Seconds from, Seconds to, double value) {
+    steps.for_each(from, to, [&](Seconds /*begin*/, Seconds until, double guess) {
+      covered.extend(until, std::isnan(value) ? value : guess);
+    });
+  });
+  return covered;
 }
 
 }  // namespace

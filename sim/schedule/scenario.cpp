@@ -99,7 +99,7 @@ void check_rows(const ScheduleScenario& scenario) {
                                      signal->label().name));
       }
       const Instant start = scenario.supply(row).start;
-      signal->require(start, start + trace.jobs.back().submit);
+      signal->require(start, start + trace.jobs.back().submit + std::max(trace.jobs.back().run, Seconds()));
     }
     if (const Cluster cluster = scenario.cluster(row); cluster.headroom() < Watts()) {
       throw InputError(scenario.place("power_budget"),
@@ -133,8 +133,8 @@ Setup Setup::baseline() const {
 std::optional<int> ScheduleScenario::processors_per_node(const Setup& setup) const {
   const Trace& trace = *jobs_of(setup).trace;
   if (setup.processors_per_node || trace.counts_nodes) return setup.processors_per_node;
-  // The header's node count goes first, so that a sweep of "nodes" keeps the size of a node.
-  const std::optional<int> nodes = trace.nodes ? trace.nodes : rows.front().nodes;
+  // One count for all rows, so that a sweep of "nodes" keeps the size of a node.
+  const std::optional<int> nodes = trace.nodes ? trace.nodes : std::ranges::max(rows, {}, &Setup::nodes).nodes;
   if (nodes && trace.processors && (trace.nodes || *trace.processors % *nodes == 0))
     return (*trace.processors - 1) / *nodes + 1;
   if (nodes && trace.widest <= *nodes) return 1;
@@ -144,7 +144,7 @@ std::optional<int> ScheduleScenario::processors_per_node(const Setup& setup) con
 Cluster ScheduleScenario::cluster(const Setup& setup) const {
   const Trace& trace = *jobs_of(setup).trace;
   const Platform& platform = *setup.platform;
-  int nodes = trace.nodes.value_or(platform.nodes);
+  int nodes = trace.nodes.value_or(trace.nodes_seen > 0 ? trace.nodes_seen : platform.nodes);
   if (const auto each = processors_per_node(setup); each && trace.processors)
     nodes = std::min(most_nodes, (*trace.processors - 1) / *each + 1);
   return {setup.nodes.value_or(nodes), setup.idle_power.value_or(idle_node(platform)),

@@ -105,8 +105,8 @@ class ScheduleRunner {
     find_bounds();
     for (ScheduleRow& row : study_.rows) {
       const ScheduleRun& base = *row.baseline;
-      study_.lacks_bounds =
-          study_.lacks_bounds || (row.setup.carbon && !base.carbon_bound) || (row.setup.price && !base.cost_bound);
+      const bool lacks_one = (row.setup.carbon && !base.carbon_bound) || (row.setup.price && !base.cost_bound);
+      study_.lacks_bounds = study_.lacks_bounds || (lacks_one && row.run->jobs > 0);
       if (!row.saving) continue;
       // Over the span, as the bound is: the row's own total, and what the baseline has more.
       const Charge of_baseline = row.total + row.saving->amount;

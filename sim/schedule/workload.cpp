@@ -64,7 +64,10 @@ class Fitter {
     Job job{{logged.submit, logged.requested, fitting_.usual_power, logged.nodes, logged.share, logged.queue},
             logged.run,
             logged.wait};
-    if (per_node_ && logged.processors > 0) job.nodes = (logged.processors - 1) / *per_node_ + 1;
+    const bool has_record = logged.energy > Joules() && job.run > Seconds() && setup_.job_power == JobPower();
+    // A measured energy is that of the nodes that the job had.
+    if (per_node_ && logged.processors > 0 && !(has_record && logged.nodes > 0))
+      job.nodes = (logged.processors - 1) / *per_node_ + 1;
     if (logged.requested <= Seconds()) {
       job.requested = job.run;
       fitting_.remarks.add("requested no time, so policies are told their run time", logged.line);
@@ -72,7 +75,7 @@ class Fitter {
       fitting_.remarks.add("ran for longer than they requested, and do so here", logged.line);
     }
     if (logged.share < 1) fitting_.remarks.add(shared_remark, logged.line);
-    if (logged.energy > Joules() && job.run > Seconds() && setup_.job_power == JobPower()) use_record(job, logged);
+    if (has_record) use_record(job, logged);
     return job;
   }
 
@@ -126,7 +129,16 @@ class Fitter {
     // The machine of the log counts, not that of the row.
     const Trace& trace = *list_.trace;
     const int nodes = trace.processors ? (*trace.processors - 1) / per_node + 1 : trace.nodes.value_or(cluster_.nodes);
-    if (trace.names_nodes || !overfills(workload_.jobs, nodes)) return;
+    if (trace.names_nodes) return;
+    if (!overfills(workload_.jobs, nodes)) {
+      for (const Job& job : workload_.jobs) {
+        const LoggedJob& logged = logged_[job.source];
+        if (filled(job) < 1 && logged.nodes > 0)
+          fitting_.remarks.add("may have shared nodes, and are billed for all of them (export NodeList to settle that)",
+                               logged.line);
+      }
+      return;
+    }
     for (Job& job : workload_.jobs) {
       job.share = static_cast<float>(filled(job));
       if (job.share < 1) fitting_.remarks.add(shared_remark, logged_[job.source].line);

@@ -27,11 +27,11 @@ void time_one(const Sandbox& sandbox, const std::string& title, const std::strin
 /// Writes the last run's jobs as sacct and Batsim would have them.
 void convert(const Sandbox& sandbox) {
   const Output output = sandbox.run(R"sh(
-    TZ=UTC awk -F, 'function at(t) { return strftime("%Y-%m-%dT%H:%M:%S", 1704067200 + t) }
+    TZ=UTC gawk -F, 'function at(t) { return strftime("%Y-%m-%dT%H:%M:%S", 1704067200 + t) }
       NR == 1 { print "JobID|State|Submit|Start|End|ElapsedRaw|TimelimitRaw|NNodes|NCPUS|ConsumedEnergyRaw|NodeList"; next }
       { gsub(" ", ",", $15); printf "%s|COMPLETED|%s|%s|%s|%d|%d|%d|%d|%.0f|n[%s]\n", $1, at($4), at($9), at($11), $10, $6 / 60, $5, 48 * $5, $16, $15 }
       ' results/study/easy/jobs.csv >log.sacct
-    awk -F, 'NR == 1 { printf "{\"nb_res\": 3188, \"jobs\": ["; next }
+    gawk -F, 'NR == 1 { printf "{\"nb_res\": 3188, \"jobs\": ["; next }
       { printf "%s\n{\"id\": %s, \"subtime\": %s, \"res\": %s, \"walltime\": %s, \"profile\": \"%s\"}", (NR > 2 ? "," : ""), $1, $4, $5, $6, $10; used[$10] }
       END { printf "], \"profiles\": {"; for (p in used) printf "%s\n\"%s\": {\"type\": \"delay\", \"delay\": %s}", (n++ ? "," : ""), p, p; print "}}" }
       ' results/study/easy/jobs.csv >log.json)sh");

@@ -19,6 +19,7 @@ class GreenWindow : public Policy {
 
   void arrive(int job) override {
     arrived_.push_back(job);
+    was_held_.push_back(false);
     backlog_ += machine_time(job);
   }
 
@@ -70,10 +71,22 @@ class GreenWindow : public Policy {
   void admit(int job) {
     if (green_.size() == 0 || booked_until_ < machine_.now()) booked_until_ = machine_.now();
     const Seconds start = after_open(booked_until_, Seconds());
-    if (!is_green(job) || start > deadline(job)) return others_.add(job);
+    if (!is_green(job) || start > deadline(job)) return add_other(job);
     booked_until_ = after_open(start, machine_time(job));
     green_.add(job);
     deadlines_.emplace(deadline(job), job);
+  }
+
+  /// Held jobs that it could make late, if it cannot be suspended for them, join the queue ahead of it.
+  void add_other(int job) {
+    others_.add(job);
+    const Seconds end = machine_.now() + machine_.time_needed(job);
+    if (machine_.cluster().suspend_cost || deadlines_.empty() || deadlines_.begin()->first >= end) return;
+    for (const int held : green_.jobs()) {
+      if (deadline(held) >= end || machine_.all().holds(machine_.need(held) + machine_.need(job))) continue;
+      release(held);
+      others_.add(held);
+    }
   }
 
   void release(int job) {
@@ -84,7 +97,7 @@ class GreenWindow : public Policy {
   void start_jobs(bool is_open) {
     const auto start = [&](int job) {
       const bool is_behind = machine_.now() + backlog_ > machine_.request(job).submit + day;
-      deadlines_.erase({deadline(job), job});
+      was_held_[job] = deadlines_.erase({deadline(job), job}) > 0;
       backlog_ -= machine_time(job);
       machine_.start(job, !is_open || is_behind ? widened(job, is_open) : nullptr);
     };
@@ -112,7 +125,7 @@ class GreenWindow : public Policy {
     std::vector<int> others;
     for (const RunningJob& each : machine_.running()) {
       const bool can_wait = machine_.waited(each.job) + rest <= longest_wait(each.job);
-      if (!is_green(each.job) && machine_.can_suspend(each.job) && can_wait) others.push_back(each.job);
+      if (!was_held_[each.job] && machine_.can_suspend(each.job) && can_wait) others.push_back(each.job);
     }
     std::ranges::sort(others, std::greater());
     std::size_t count = 0;
@@ -150,6 +163,7 @@ class GreenWindow : public Policy {
   BackfillQueue others_;
   std::set<std::pair<Seconds, int>> deadlines_;  // of the green jobs that wait
   std::vector<int> arrived_;
+  std::vector<bool> was_held_;  // of the jobs that have started
   Steps windows_;
   Seconds booked_until_;  // by the green jobs that wait
   Seconds backlog_;       // the machine time of all that wait

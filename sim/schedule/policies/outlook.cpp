@@ -6,20 +6,23 @@
 
 namespace joulecast {
 
-void Outlook::read_forecast() {
+bool Outlook::refresh() {
+  if (machine_.now() < valid_until()) return spread_ > 0;
+  prices_.clear();
+  spread_ = 0;
   slots_ = brief_.forecast.slots(brief_.start, machine_.now());
-  is_blind_ = std::isnan(slots_.front().value);
-  if (is_blind_) return;
+  if (std::isnan(slots_.front().value)) return false;
   double cheapest = dearest_ = slots_.front().value;
   for (const Slot& slot : slots_) {
     cheapest = std::fmin(cheapest, sunny_nodes(slot) > 0 ? std::fmin(slot.value, 0) : slot.value);
     dearest_ = std::fmax(dearest_, slot.value);
   }
-  // Rounding in a flat signal is no reason to wait.
-  spread_ = std::max({dearest_ - cheapest, 1e-6 * std::abs(dearest_), 1e-20});
+  if (dearest_ - cheapest <= 1e-3 * std::abs(dearest_)) return false;
+  spread_ = dearest_ - cheapest;
   for (Slot& slot : slots_) {
     if (std::isnan(slot.value)) slot = {slot.begin, slot.end, dearest_, {}};
   }
+  return true;
 }
 
 double Outlook::sunny_nodes(const Slot& slot) const {
@@ -44,8 +47,6 @@ void Outlook::add_expected_work(std::vector<Bid>& bids) const {
 }
 
 void Outlook::update(std::vector<Bid> bids) {
-  if (machine_.now() >= valid_until()) read_forecast();
-  if (is_blind_) return;
   const std::span<const Slot> ahead = std::span(slots_).subspan(1);
   const Seconds end = ahead.back().end;
   add_expected_work(bids);

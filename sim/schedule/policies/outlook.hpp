@@ -29,12 +29,16 @@ class Outlook {
   /// When the first slot ends, and the forecast must be read again.
   [[nodiscard]] Seconds valid_until() const { return slots_.empty() ? Seconds() : slots_.front().end; }
 
-  /// `bids` are those of the jobs at hand. All the rest needs this to have been called.
+  /// Reads the forecast if it is due. Returns whether there is anything to gain: the present is known, and times
+  /// differ.
+  bool refresh();
+
+  /// Only if there is. `bids` are those of the jobs at hand. All the rest needs this to have been called.
   void update(std::vector<Bid> bids);
 
-  /// True where nothing is known of the present, so that nothing can be compared with it.
-  [[nodiscard]] bool is_blind() const { return is_blind_; }
   [[nodiscard]] std::span<const Slot> slots() const { return slots_; }
+
+  [[nodiscard]] bool has_prices() const { return !prices_.empty(); }
 
   /// From the least cost ahead to the most.
   [[nodiscard]] double spread() const { return spread_; }
@@ -50,7 +54,6 @@ class Outlook {
   [[nodiscard]] double integral(Seconds time, double weight_of_price) const;
 
  private:
-  void read_forecast();
   void add_expected_work(std::vector<Bid>& bids) const;
   [[nodiscard]] double sunny_nodes(const Slot& slot) const;
   [[nodiscard]] double waiting_cost(const Slot& slot) const;
@@ -64,7 +67,6 @@ class Outlook {
   std::vector<double> prices_;  // these three are of the slots after the first
   std::vector<int> by_price_;
   std::vector<std::pair<double, double>> sums_;  // of price and of cost, before each slot and after the last
-  bool is_blind_ = true;
   double dearest_ = 0;
   double spread_ = 0;
   double total_work_ = 0;

@@ -121,7 +121,7 @@ class PausingPlanner : public Planner {
   [[nodiscard]] double worth(int job) const {
     const Seconds left = time_left(job);
     const Seconds latest = machine.now() + leeway(job);
-    if (outlook.is_blind() || is_small(job) || left <= Seconds() || latest <= outlook.valid_until()) return never.value;
+    if (is_small(job) || left <= Seconds() || latest <= outlook.valid_until()) return never.value;
     const double price = outlook.price_if_put_off(left, latest + left);
     // A pause is taken to last some hours, over which it must earn the work that a resume repeats.
     return machine.is_running(job)

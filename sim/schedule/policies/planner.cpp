@@ -36,10 +36,10 @@ void Planner::end(int job, Seconds run) {
 Seconds Planner::decide() {
   const Seconds now = machine.now();
   Seconds alarm = never;
-  if (is_swamped()) {
+  if (is_swamped() || !outlook.refresh()) {
     queue.start_jobs();
     plan_due_ = now;
-    if (!is_swamped()) alarm = now + minute;
+    if (!is_swamped()) alarm = std::max(now + minute, outlook.valid_until());
   } else if (now >= std::min(next_plan_, plan_due_)) {
     alarm = plan_due_ = plan();
     const double jobs =
@@ -62,8 +62,7 @@ bool Planner::is_swamped() const {
 
 void Planner::look_ahead(std::span<const int> jobs) {
   const Seconds now = machine.now();
-  if (now < outlook.valid_until() &&
-      std::abs(new_work_) < 0.1 * outlook.total_work() / (machine.cluster().nodes * hour.value))
+  if (outlook.has_prices() && std::abs(new_work_) < 0.1 * outlook.total_work() / (machine.cluster().nodes * hour.value))
     return;
   new_work_ = 0;
   std::vector<Bid> bids;

@@ -15,7 +15,7 @@ constexpr Temper temper{.least_size = 0.1, .packing = 0.9, .usable_delay = 0.7, 
 /// In spreads of the signal. A smaller gain is not worth the risk of a wait.
 constexpr double least_gain = 0.025;
 
-/// A longer job meets the whole daily cycle whenever it starts.
+/// A longer job meets the whole daily cycle whenever it starts, and moving it holds up the wide jobs behind it.
 constexpr Seconds longest_moved = 20 * hour;
 
 /// Of the jobs that will be late, so many hold bookings.
@@ -167,7 +167,7 @@ class TimingPlanner : public Planner {
 
   [[nodiscard]] Seconds cheapest_start(const Waiting& each) const {
     const Seconds now = machine.now();
-    if (outlook.is_blind() || is_small(each.job) || time_left(each.job) > longest_moved) return now;
+    if (is_small(each.job) || machine.request(each.job).requested > longest_moved) return now;
     // Prices are those of a small piece more. A job that makes up much of the work sets them itself.
     const double own_part = each.need.nodes * time_left(each.job).value / std::max(outlook.total_work(), 1.0);
     const double weight_of_price = std::clamp(1 - own_part, 0.0, 0.85);

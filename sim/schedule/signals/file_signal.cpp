@@ -21,7 +21,8 @@ std::vector<Seconds> usual_steps(const std::vector<Reading>& readings) {
       near.push_back(readings[k + 1].time - readings[k].time);
     }
     std::ranges::sort(near);
-    usual.push_back(near[(near.size() - 1) / 2]);
+    const Seconds median = near[(near.size() - 1) / 2];
+    usual.push_back(median > 27 * day && median < 32 * day ? 31 * day : median);  // any month
   }
   return usual;
 }
@@ -88,6 +89,7 @@ class FileSignal : public Signal {
     });
   }
 
+  [[nodiscard]] Seconds length() const { return steps_.end() - steps_.begin(); }
   [[nodiscard]] bool is_rule() const override { return false; }
   [[nodiscard]] bool is_dated() const override { return !file_.repeats; }
 
@@ -96,20 +98,26 @@ class FileSignal : public Signal {
   template <class Visit>
   void for_each_piece(Instant from, Instant to, const Visit& visit) const {
     if (!file_.repeats) return visit(from.since_1970, to.since_1970, Seconds());
-    const Seconds length = steps_.end() - steps_.begin();
-    const bool by_calendar = length >= 365 * day;
     for (Seconds now = from.since_1970; now < to.since_1970;) {
-      Seconds shift = std::floor((now - steps_.begin()) / length) * length;
-      Seconds until = to.since_1970;
-      if (by_calendar) {
-        const cctz::civil_day date(clock_at({now}, zone_));
-        shift = shift_by_years(now, date);
-        until = std::min(until, moments_of(date + 1, zone_).first.since_1970);
-      }
-      until = std::min(until, steps_.end() + shift);
+      const cctz::civil_day date(clock_at({now}, zone_));
+      const bool by_calendar = length() >= 365 * day;
+      const Seconds shift = by_calendar ? shift_by_years(now, date) : shift_by_days(now);
+      const Seconds next =
+          by_calendar ? moments_of(date + 1, zone_).first.since_1970 : (std::floor(now / hour) + 1) * hour;
+      const Seconds until = std::min({to.since_1970, next, steps_.end() + shift});
       visit(now - shift, until - shift, shift);
       now = until;
     }
+  }
+
+  /// To the same time by the clock.
+  [[nodiscard]] Seconds shift_by_days(Seconds now) const {
+    if (now >= steps_.begin() && now < steps_.end()) return {};
+    const Seconds period = std::round(length() / day) * day;
+    const Seconds offsets = offset_at({steps_.begin()}, zone_) - offset_at({now}, zone_);
+    Seconds shift = std::floor((now - offsets - steps_.begin()) / period) * period + offsets;
+    shift += offset_at({now - shift}, zone_) - offset_at({steps_.begin()}, zone_);  // if the clocks change in the file
+    return std::clamp(shift, now - steps_.end() + Seconds(1), now - steps_.begin());
   }
 
   /// To the same date in the nearest year that the file has. A leap day takes the day before it.
@@ -145,14 +153,33 @@ SignalPointer read_signal_file(const SignalFile& file) {
   if (file.peak_power) origin += fmt::format(", for {:g} kW of panels", file.peak_power->value / 1e3);
   if (settled.repeats) origin += ", repeated";
   if (file.fills_gaps) origin += ", with gaps filled";
-  const std::vector<Reading> readings = timed(table, column.values, zone, file.date_order);
-  const Seconds length = readings.back().time - readings.front().time;
-  if (settled.repeats && length < (table.is_typical_year ? 364 * day : hour)) {
-    throw InputError(table.place(table.rows.back()), "the file ends here, and is too short to repeat; give all of it");
+  if (zone != cctz::utc_time_zone() || table.is_typical_year) {
+    origin += table.is_typical_year
+                  ? fmt::format(", in the standard time of {}", file.zone.value_or(file.scenario_zone).name())
+                  : ", in the time of " + zone.name();
   }
-  return std::make_shared<FileSignal>(
-      Signal::Label{file.column ? name + ":" + printable(*file.column) : name, origin, column.currency}, settled,
-      readings, zone);
+  const Signal::Label label{file.column ? name + ":" + printable(*file.column) : name, origin, column.currency};
+  if (table.is_daily) {
+    std::vector<DailyChange> changes;
+    for (const auto& [time, value, line] : timed(table, column.values, {}, {})) {
+      if (std::isnan(value))
+        throw InputError(fmt::format("{}:{}", table.name, line), "the value is missing; fill it in");
+      const Seconds time_of_day = time - moments_of(cctz::civil_second(2001), {}).first;
+      if (time_of_day < day) changes.push_back({time_of_day, value});
+    }
+    return daily_signal(label, changes, zone);
+  }
+  const auto signal =
+      std::make_shared<FileSignal>(label, settled, timed(table, column.values, zone, file.date_order), zone);
+  const double days = signal->length() / day;
+  if (settled.repeats && days < 365 &&
+      (table.is_typical_year || days < 0.9 || std::abs(days - std::round(days)) > 1.01 / 24)) {
+    throw InputError(
+        table.place(table.rows.back()),
+        fmt::format("the file ends after {:.4g} days, and repeating it would shift the hours of the day; give whole {}",
+                    days, table.is_typical_year ? "years" : "days"));
+  }
+  return signal;
 }
 
 }  // namespace joulecast

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
 
@@ -97,7 +98,10 @@ void read_file_option(const YamlValue& entry, SignalFile& file) {
   }
   if (name == "peak_power") {
     if (file.kind != SignalKind::solar) entry.fail(R"(belongs to "solar"; remove it here)");
-    file.peak_power = Watts(entry.parse([](auto text) { return parse_quantity(text, Dimension::power, 0, 1e10); }));
+    file.peak_power = Watts(entry.parse([](std::string text) {
+      if (text.ends_with("Wp")) text.pop_back();
+      return parse_quantity(text, Dimension::power, 0, 1e10);
+    }));
   }
 }
 
@@ -162,6 +166,10 @@ SignalPointer read_signal(const YamlValue& item, SignalKind kind, const SignalCo
   if (item.is_list()) return read_daily(item, {kind, {}}, context.zone);
   if (item.is_mapping()) return read_mapping(item, kind, context);
   if (same_word(item.text(), "none")) return nullptr;
+  if (const std::string text = item.text();
+      kind == SignalKind::price && !is_value(item, kind) && boost::iends_with(text, "Wh")) {
+    item.fail(in_quotes(text) + R"( is not a price; put the number first, as in "0.12 USD/kWh")");
+  }
   if (!is_value(item, kind)) return read_signal_file({context.folder / item.text(), kind, item.place(), context.zone});
   Values values(kind, {});
   const double value = values.read(item);

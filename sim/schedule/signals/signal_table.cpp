@@ -15,12 +15,19 @@ namespace {
 
 constexpr int most_megabytes = 100;
 
-/// ENTSO-E gives an interval, and some files count seconds since 1970.
+/// ENTSO-E gives an interval, and some files count seconds or milliseconds since 1970.
 std::optional<Stamp> stamp_in(std::string_view cell, DateOrder order = DateOrder::unknown) {
-  if (cell.size() == 10 && cell.find_first_not_of("0123456789") == std::string_view::npos && cell.front() <= '2') {
-    return Stamp{cctz::civil_second() + std::stol(std::string(cell)), Seconds(), true, DateOrder::unknown, false};
+  const std::string_view whole = cell.substr(0, cell.find('.'));
+  if ((whole.size() == 10 || whole.size() == 13) && cell.find_first_not_of("0123456789.") == std::string_view::npos &&
+      cell.front() <= '2') {
+    return Stamp{cctz::civil_second() + std::stol(std::string(whole.substr(0, 10))), Seconds(), true,
+                 DateOrder::unknown, false};
   }
   return read_stamp(cell.substr(0, cell.find(" - ")), order);
+}
+
+bool is_time_of_day(const std::string& cell) {
+  return cell.find(':') <= 2 && read_stamp("2001-01-01 " + cell).has_value();
 }
 
 struct Corner {
@@ -40,6 +47,7 @@ std::optional<Corner> find_corner(std::span<const CsvRow> rows) {
     for (std::size_t column = 0; cells.size() > 1 && column < std::min(cells.size(), next.size()); ++column) {
       if (stamp_in(cells[column]) && stamp_in(next[column])) return Corner{row, column, false};
     }
+    if (cells.size() > 1 && is_time_of_day(cells[0]) && is_time_of_day(next[0])) return Corner{row, 0, false};
   }
   return std::nullopt;
 }
@@ -96,8 +104,8 @@ SignalTable::SignalTable(const SignalFile& file) : name(printable(file.path.stri
   separator = find_separator(text, [&](auto first) { return (corner = find_corner(first)).has_value(); }).value_or(',');
   if (!corner) {
     throw InputError(name + ":1",
-                     "found no two rows with a time and a value, as in \"2024-01-01 00:00,250\"; is this a "
-                     "CSV file in UTF-8?");
+                     "found no two rows with a time and a value, as in \"2024-01-01 00:00,250\"; is this a CSV file in "
+                     "UTF-8? For a single value, give a constant");
   }
   rows = split_rows(text, separator, text.size());
   const auto first = rows.begin() + static_cast<long>(corner->row);
@@ -129,6 +137,7 @@ SignalTable::SignalTable(const SignalFile& file) : name(printable(file.path.stri
   const auto& cells = rows.front().cells;
   has_clock_column =
       !is_typical_year && cells[time_column].find(':') == std::string::npos && cells[time_column + 1].find(':') <= 2;
+  is_daily = is_time_of_day(cells[time_column]);
   is_pvgis = cells[time_column].size() == 13 && cells[time_column][8] == ':';
   keep_one_sequence(*this);
 }
@@ -138,6 +147,7 @@ std::string SignalTable::place(const CsvRow& row) const { return fmt::format("{}
 std::string SignalTable::stamp_text(const CsvRow& row) const {
   const auto& cells = row.cells;
   if (is_typical_year) return fmt::format("2001-{}-{} {}:00", cells[0], cells[1], cells[2]);
+  if (is_daily) return "2001-01-01 " + cells[0];
   // PVGIS gives the minute at which the satellite saw the hour.
   if (is_pvgis && cells[time_column].size() == 13) return cells[time_column].substr(0, 11) + "00";
   return has_clock_column ? cells[time_column] + " " + cells[time_column + 1] : cells[time_column];

@@ -33,7 +33,7 @@ struct SignalTable {
   /// "file:line"
   [[nodiscard]] std::string place(const CsvRow& row) const;
 
-  /// The text of the time at which the row begins; for a typical year, in the year 2001.
+  /// The text of the time at which the row begins; where the file has no year, in 2001.
   [[nodiscard]] std::string stamp_text(const CsvRow& row) const;
 
   std::string name;
@@ -44,6 +44,7 @@ struct SignalTable {
   std::size_t time_column = 0;
   bool has_clock_column = false;  // after that of the date
   bool is_typical_year = false;   // with month, day and hour, as PVWatts writes
+  bool is_daily = false;          // with times of day, and no dates
   bool is_pvgis = false;
 };
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -28,21 +29,29 @@ std::optional<SignalUnit> carbon_unit(const std::string& text) {
 }
 
 std::optional<SignalUnit> price_unit(const std::string& text) {
-  static const std::regex pattern(R"((€|\$|£|(?:^|[^a-z])(euro?|cents?|ct|c|p|[a-z]{3})))" + per_energy);
-  static const std::map<std::string, SignalUnit> special = {
-      {"€", {1, "EUR"}}, {"euro", {1, "EUR"}}, {"$", {1, "USD"}},    {"£", {1, "GBP"}},     {"p", {0.01, "GBP"}},
-      {"c", {0.01, ""}}, {"ct", {0.01, ""}},   {"cent", {0.01, ""}}, {"cents", {0.01, ""}}, {"ore", {0.01, ""}}};
+  // Cents come first, as in c€/kWh, euro cents/kWh and GBp/kWh.
+  static const std::regex cents(
+      "(?:^|[^a-z])(?:(?:euro?|us|€)[ _-]?)?(?:c|cts?|cents?|centimes?|centesimi|¢|p|pence|rp|ore|öre|øre|gbx)[ "
+      "_.]?(?:€|eur|\\$|usd)?" +
+      per_energy);
+  static const std::regex whole(R"((€|\$|£|(?:^|[^a-z])(euros?|[a-z]{3})))" + per_energy);
+  static const std::map<std::string, std::string> names = {
+      {"€", "EUR"}, {"euro", "EUR"}, {"euros", "EUR"}, {"$", "USD"}, {"£", "GBP"}};
   std::smatch match;
-  if (carbon_unit(text) || !std::regex_search(text, match, pattern)) return std::nullopt;
+  if (carbon_unit(text)) return std::nullopt;
+  if (std::regex_search(text, match, cents)) {
+    const bool is_euro = match.str().find("€") != std::string::npos || match.str().find("eur") != std::string::npos;
+    return SignalUnit{0.01 / energy_of(match[1]).value, is_euro ? "EUR" : ""};
+  }
+  if (!std::regex_search(text, match, whole)) return std::nullopt;
   const std::string money = match.str(match[2].matched ? 2 : 1);
   if (money == "per") return std::nullopt;
-  SignalUnit unit = special.contains(money) ? special.at(money) : SignalUnit{1, boost::to_upper_copy(money)};
-  unit.factor /= energy_of(match[3]).value;
-  return unit;
+  return SignalUnit{1 / energy_of(match[3]).value,
+                    names.contains(money) ? names.at(money) : boost::to_upper_copy(money)};
 }
 
 std::optional<SignalUnit> power_unit(const std::string& text) {
-  static const std::regex pattern("(?:^|[^a-z/])([km]?)w(?:atts?)?(?![a-z/])");
+  static const std::regex pattern("(?:^|[^a-z/])([km]?)w(?:atts?)?(?![a-z/]|[ _.]*(?:/|per|m))");
   static const std::map<std::string, double> watts = {{"", 1}, {"k", 1e3}, {"m", 1e6}};
   std::smatch match;
   if (!std::regex_search(text, match, pattern)) return std::nullopt;
@@ -62,7 +71,8 @@ void check_range(std::string_view text, double value, SignalKind kind) {
 }  // namespace
 
 std::optional<SignalUnit> unit_named_in(std::string_view text, SignalKind kind) {
-  const std::string lower = boost::to_lower_copy(std::string(text.substr(0, 200)));
+  const std::string lower =
+      boost::to_lower_copy(boost::replace_all_copy(std::string(text.substr(0, 200)), "GBp", "gbx"));
   if (kind == SignalKind::solar) return power_unit(lower);
   return kind == SignalKind::carbon ? carbon_unit(lower) : price_unit(lower);
 }

@@ -35,7 +35,7 @@ enum Column : std::uint8_t {
   raw_energy,
   partition,
   node_list,
-  name,
+  eligible,
   columns
 };
 
@@ -58,7 +58,10 @@ constexpr std::array<std::string_view, columns> titles = {"JobID",
                                                           "ConsumedEnergyRaw",
                                                           "Partition",
                                                           "NodeList",
-                                                          "JobName"};
+                                                          "Eligible"};
+
+constexpr std::array free_texts = {"JobName",       "Constraints", "Comment",    "AdminComment",
+                                   "SystemComment", "WorkDir",     "SubmitLine", "Extra"};
 
 constexpr const char* how_to_export =
     "export with: sacct -a -X -P -S DATE -o JobID,State,Submit,Start,End,Elapsed,Timelimit,NNodes,NCPUS,"
@@ -106,19 +109,8 @@ class SacctReader {
     const bool may_be_header = width_ == 0 || cells.front() == first_title_;
     if (may_be_header && cells.size() > 1 && std::ranges::any_of(cells, is_title)) return read_header(cells);
     if (width_ == 0) return;
-    // sacct quotes nothing, and a job's name may hold the separator.
-    if (cells.size() > width_ && positions_[name] >= 0) {
-      const auto first = cells.begin() + positions_[name];
-      cells.erase(first, first + static_cast<long>(cells.size() - width_));
-    }
-    if (cells.size() != width_) {
-      throw InputError(trace_.place(line),
-                       fmt::format("the row has {} fields and the header {}; remove the row, or export "
-                                   "without fields of free text",
-                                   cells.size(), width_));
-    }
-    for (int column = 0; column < columns; ++column)
-      row_[column] = positions_[column] < 0 ? "" : cells[positions_[column]];
+    if (cells.size() < width_) return trace_.skipped.add("its row is cut short", line);
+    cells.size() == width_ ? pick(cells, {}) : realign(cells);
     read_job();
   }
 
@@ -138,6 +130,11 @@ class SacctReader {
           std::ranges::find_if(cells, [&](std::string_view cell) { return same_word(cell, titles[column]); });
       positions_[column] = found == cells.end() ? -1 : static_cast<int>(found - cells.begin());
     }
+    free_text_.clear();
+    for (int position = 0; position < std::ssize(cells); ++position) {
+      if (std::ranges::any_of(free_texts, [&](const char* title) { return same_word(cells[position], title); }))
+        free_text_.push_back(position);
+    }
     const auto require = [&](std::initializer_list<Column> any) {
       if (std::ranges::any_of(any, [&](Column column) { return positions_[column] >= 0; })) return;
       throw InputError(trace_.place(line_),
@@ -147,6 +144,46 @@ class SacctReader {
     require({elapsed, raw_elapsed, end});
     if (positions_[elapsed] < 0 && positions_[raw_elapsed] < 0) require({start});
     require({nodes, allocated_nodes, resources, cpus, allocated_cpus});
+  }
+
+  /// `extras` are positions in the header, and how many separators the text there holds.
+  void pick(const std::vector<std::string_view>& cells, std::initializer_list<std::pair<int, int>> extras) {
+    for (int column = 0; column < columns; ++column) {
+      int position = positions_[column];
+      for (const auto& [at, count] : extras) position += at < positions_[column] ? count : 0;
+      row_[column] = position < 0 ? "" : cells[position];
+    }
+  }
+
+  /// sacct quotes nothing, and free text may hold the separator. The reading holds in which the other fields look
+  /// right.
+  void realign(const std::vector<std::string_view>& cells) {
+    const auto all_are = [&](std::initializer_list<Column> some, const auto& suits) {
+      return std::ranges::all_of(some, [&](Column column) { return positions_[column] < 0 || suits(row_[column]); });
+    };
+    const auto is_count = [](std::string_view cell) {
+      return !cell.empty() && cell.find_first_not_of("0123456789K") == std::string_view::npos;
+    };
+    const auto is_time = [&](std::string_view cell) {
+      return read_stamp(cell) || cell == "Unknown" || cell == "None" || (cell.size() == 10 && is_count(cell));
+    };
+    const int extra = static_cast<int>(cells.size() - width_);
+    for (const int first : free_text_) {
+      for (const int second : free_text_) {
+        for (int count = extra; count >= 0 && extra < 100; --count) {
+          pick(cells, {{first, count}, {second, extra - count}});
+          if (all_are({submit, start, end, eligible}, is_time) &&
+              all_are({id}, [&](std::string_view cell) { return is_count(cell.substr(0, 1)); }) &&
+              all_are({raw_id, raw_elapsed, nodes, cpus},
+                      [&](std::string_view cell) { return is_count(cell.substr(0, cell.find('.'))); }))
+            return;
+        }
+      }
+    }
+    throw InputError(
+        trace_.place(line_),
+        fmt::format("the row has {} fields and the header {}; remove the row, or export without fields of free text",
+                    cells.size(), width_));
   }
 
   /// Of the first of the columns that has a value. Words such as Unknown, UNLIMITED and Partition_Limit are none.
@@ -227,6 +264,9 @@ class SacctReader {
     if (is("FAILED")) job.ending = Ending::failed;
     if (is("TIMEOUT")) job.ending = Ending::timed_out;
     if (positions_[submit] < 0) trace_.remarks.add("have no Submit, and arrive when they started", line_);
+    if (row_[eligible] > row_[submit] && row_[eligible].size() == row_[submit].size()) {
+      trace_.remarks.add("were held at first, by a dependency or the like, and are not held here", line_);
+    }
     trace_.add(std::move(job));
     node_lists_.push_back(row_[node_list]);
   }
@@ -247,11 +287,12 @@ class SacctReader {
     if (job.run < Seconds() && ended) job.run = (ended->first < begin ? ended->second : ended->first) - begin;
   }
 
-  /// The extern step spans all of a job's nodes and time, so its energy is the job's.
+  /// A step that spans all of a job's nodes and time has the job's energy.
   void read_step(std::string_view step_id, std::size_t dot) {
-    if (step_id.substr(dot) != ".extern" || trace_.jobs.empty()) return;
+    if (trace_.jobs.empty()) return;
     LoggedJob& job = trace_.jobs.back();
-    if (job.id == step_id.substr(0, dot) && job.energy <= Joules())
+    const bool spans_job = step_id.substr(dot) == ".extern" || (step_id.substr(dot) == ".batch" && job.nodes == 1);
+    if (spans_job && job.id == step_id.substr(0, dot) && job.energy <= Joules())
       job.energy = Joules(number({raw_energy, energy}, 1000));
   }
 
@@ -260,6 +301,7 @@ class SacctReader {
   long line_ = 0;
   std::size_t width_ = 0;
   std::string first_title_;
+  std::vector<int> free_text_;
   std::array<int, columns> positions_{};
   std::array<std::string_view, columns> row_;
   std::vector<std::string_view> node_lists_;

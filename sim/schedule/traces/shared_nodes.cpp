@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <functional>
 #include <queue>
 #include <unordered_map>
@@ -61,12 +62,14 @@ class NodeNumbers {
   void add(std::string stem, long first, long last, int width) {
     const std::size_t digits =
         std::min<std::size_t>(9 - width, stem.size() - (stem.find_last_not_of("0123456789") + 1));
-    long lead = digits == 0 ? 0 : std::stol(stem.substr(stem.size() - digits));
+    const long lead = digits == 0 ? 0 : std::stol(stem.substr(stem.size() - digits));
     stem.resize(stem.size() - digits);
-    for (int i = 0; i < width; ++i) lead *= 10;
+    const long front = std::lround(std::pow(10, digits));
     auto& numbers = stems_[stem];
-    for (long i = first; i <= last; ++i) {
-      const auto [found, is_new] = numbers.try_emplace(lead + i, count_);
+    for (long i = first, scale = std::lround(std::pow(10, width)); i <= last; ++i) {
+      // With a 1 in front of all digits, so that n01 is not n1.
+      while (scale <= i && width > 0) scale *= 10;
+      const auto [found, is_new] = numbers.try_emplace((front + lead) * scale + i, count_);
       count_ += is_new ? 1 : 0;
       if (count_ > most_nodes || nodes_.size() >= most_nodes)
         throw InputError(fmt::format("is over the limit of {} nodes", most_nodes));
@@ -143,6 +146,7 @@ void find_shared_nodes(Trace& trace, const std::vector<std::string_view>& node_l
     running.push(std::move(each));
   }
   end_until(never);
+  trace.nodes_seen = static_cast<int>(numbers.size());
 }
 
 }  // namespace joulecast

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 #include <set>
 #include <span>
 
@@ -84,6 +85,22 @@ void drop_repeats(Trace& trace) {
   });
 }
 
+int most_nodes_at_once(const Trace& trace) {
+  std::vector<std::pair<Seconds, double>> changes;
+  int widest = 0;
+  for (const LoggedJob& job : trace.jobs) {
+    if (job.wait < Seconds()) continue;
+    const double nodes = job.nodes * static_cast<double>(job.share);
+    changes.insert(changes.end(), {{job.submit + job.wait, nodes}, {job.submit + job.wait + job.run, -nodes}});
+    widest = std::max(widest, job.nodes);
+  }
+  std::ranges::sort(changes);
+  double busy = 0;
+  double most = widest;
+  for (const auto& change : changes) most = std::max(most, busy += change.second);
+  return static_cast<int>(std::min<double>(most_nodes, std::ceil(most - 1e-3)));
+}
+
 }  // namespace
 
 void Counts::add(std::string_view remark, long line) {
@@ -134,6 +151,8 @@ Trace read_trace(const TraceFile& file) {
     std::ranges::stable_sort(trace.jobs, {}, &LoggedJob::submit);
   drop_repeats(trace);
   trace.counts_nodes = std::ranges::all_of(trace.jobs, [](const LoggedJob& job) { return job.nodes > 0; });
+  if (trace.counts_nodes && (!trace.names_nodes || !file.partitions.empty()))
+    trace.nodes_seen = most_nodes_at_once(trace);
   const Seconds first = trace.jobs.front().submit;
   if (trace.origin) trace.origin = *trace.origin + first;
   for (LoggedJob& job : trace.jobs) {

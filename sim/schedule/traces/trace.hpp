@@ -56,6 +56,7 @@ struct Trace {
   std::optional<Instant> origin;    // from which submissions count
   std::optional<int> nodes;         // of the machine
   std::optional<int> processors;    // likewise
+  int nodes_seen = 0;               // that the log names, or else has in use at once; 0 if it does not tell
   int widest = 0;                   // the most processors of a job
   bool counts_nodes = false;        // for every job
   bool names_nodes = false;         // so that each job's `share` is known
