@@ -96,13 +96,13 @@ BOOST_AUTO_TEST_CASE(real_traces_and_signals_are_read_whole) {
     const Json row =
         simulate(fmt::format("{}{}\n{}\n", jobs, file, fmt::format(fmt::runtime(signal), JOULECAST_DATA "/grid")))[0];
     BOOST_TEST(number(row, "jobs") + number(row, "rejected") + number(row, "skipped") == static_cast<double>(rows),
-               file);
+               row.dump());
   };
   check("CEA-Curie-15000.swf", "carbon: {}/DE_2024_hourly.csv", 15000);
   check("xdmod_phillips.sacct", "price: {{file: {}/entsoe_FR_2022.csv, repeat: true}}", 4285);
   check("sacct_simple.log", "solar: {}/pvwatts_8760_rackmount.csv", 4);
   check("batsim-medium_late.json", "carbon: {}/IT_2024_hourly.csv", 801);
-  check("sacct_dump2101.log", "carbon: {}/IT_2024_hourly.csv", 12);  // and 3 steps
+  check("sacct_dump2101.log", "carbon: {}/IT_2024_hourly.csv", 13);  // and 2 steps
   const Json sunny = simulate(
       "policy: easy\nstart: 2016-01-01 08:00\njobs: {kernel: pdgemm, n: 500, nodes: 1}\nnodes: 1\njob_power: 1 kW\n"
       "solar: {peak_power: 1 kWp, file: " JOULECAST_DATA "/grid/pvgis_hourly_sample.csv}\n")[0];

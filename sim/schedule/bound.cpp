@@ -6,10 +6,15 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <tuple>
 
 namespace joulecast {
 namespace {
+
+/// Beyond this, jobs of one power, with the same periods and about the same length, are treated as one.
+constexpr long most_exact_arcs = 1'000'000;
 
 struct Period {
   Seconds begin;
@@ -66,8 +71,6 @@ class Network {
     return static_cast<int>(supplies_.size()) - 1;
   }
 
-  [[nodiscard]] int next_node() const { return static_cast<int>(supplies_.size()); }
-
   /// In the order of their first nodes.
   void add_arc(int from, int to, double capacity, double cost) {
     ends_.emplace_back(from, to);
@@ -121,10 +124,21 @@ class BoundBuilder {
         periods_(periods_of(problem, signal)),
         in_joules_(problem.supply.solar != nullptr) {}
 
-  [[nodiscard]] long arcs() const {
-    long count = 0;
-    for (std::size_t job = 0; job < problem_.jobs.size(); ++job) count += std::ssize(periods_for(job));
-    return count;
+  /// Puts the jobs into pools, and returns the number of arcs that those need.
+  long pool_jobs() {
+    long arcs = 0;
+    for (std::size_t job = 0; job < problem_.jobs.size(); ++job) arcs += std::ssize(periods_for(job));
+    const bool is_exact = arcs <= most_exact_arcs;
+    arcs = 0;
+    for (std::size_t job = 0; job < problem_.jobs.size(); ++job) {
+      const std::span<const Period> periods = periods_for(job);
+      const Job& each = problem_.jobs[job];
+      const long kind = is_exact ? static_cast<long>(job) : std::lround(each.run / hour);
+      std::vector<std::size_t>& pool = pools_[{periods.data(), periods.size(), fluid_of(each, cluster_).extra, kind}];
+      if (pool.empty()) arcs += std::ssize(periods);
+      pool.push_back(job);
+    }
+    return arcs;
   }
 
   double solve() {
@@ -139,7 +153,7 @@ class BoundBuilder {
     const double usable_nodes =
         std::min<double>(cluster_.nodes, least_claim > 0 ? cluster_.headroom().value / least_claim : never.value);
     for (const Period& period : periods_) add_period(period, usable_nodes, most_extra);
-    for (std::size_t job = 0; job < problem_.jobs.size(); ++job) add_job(job);
+    for (const auto& pool : pools_) add_pool(pool.second);
     return fixed_ + network_.least_cost();
   }
 
@@ -171,32 +185,40 @@ class BoundBuilder {
     network_.add_arc(node, 0, ((capacity - free) * length).value, period.value);
   }
 
-  void add_job(std::size_t job) {
-    const Fluid fluid = fluid_of(problem_.jobs[job], cluster_);
-    const std::span<const Period> periods = periods_for(job);
-    if (fluid.node_seconds == 0 || periods.empty()) return;
-    if (in_joules_ && fluid.extra <= Watts()) {  // it draws less than an idle node
-      fixed_ +=
-          fluid.node_seconds * fluid.extra.value * std::max(0.0, std::ranges::max(periods, {}, &Period::value).value);
+  void add_pool(std::span<const std::size_t> jobs) {
+    const std::span<const Period> periods = periods_for(jobs.front());
+    const Watts extra = fluid_of(problem_.jobs[jobs.front()], cluster_).extra;
+    std::vector<double> rooms(periods.size());  // in node seconds
+    double work = 0;
+    for (const std::size_t job : jobs) {
+      const Fluid fluid = fluid_of(problem_.jobs[job], cluster_);
+      double room = 0;
+      for (std::size_t i = 0; i < periods.size() && fluid.node_seconds > 0; ++i) {
+        const Seconds part =
+            std::min(periods[i].end, problem_.deadlines[job]) - std::max(periods[i].begin, problem_.jobs[job].submit);
+        rooms[i] += std::min(fluid.node_seconds, fluid.width * part.value);
+        room += fluid.width * part.value;
+      }
+      work += std::min(room, fluid.node_seconds);  // rounded times may leave a job a hair too little
+    }
+    if (work == 0) return;
+    if (in_joules_ && extra <= Watts()) {  // they draw less than an idle node
+      fixed_ += work * extra.value * std::max(0.0, std::ranges::max(periods, {}, &Period::value).value);
       return;
     }
-    const double scale = in_joules_ ? fluid.extra.value : 1;
-    double room = 0;
-    const int node = network_.next_node();
-    for (const Period& period : periods) {
-      const Seconds part =
-          std::min(period.end, problem_.deadlines[job]) - std::max(period.begin, problem_.jobs[job].submit);
-      room += fluid.width * part.value;
-      network_.add_arc(node, static_cast<int>(&period - periods_.data()) + 1, scale * fluid.width * part.value,
-                       in_joules_ ? 0 : period.value * fluid.extra.value);
+    const double scale = in_joules_ ? extra.value : 1;
+    const int node = network_.add_node(scale * work);
+    for (std::size_t i = 0; i < periods.size(); ++i) {
+      network_.add_arc(node, static_cast<int>(&periods[i] - periods_.data()) + 1, scale * rooms[i],
+                       in_joules_ ? 0 : periods[i].value * extra.value);
     }
-    network_.add_node(scale * std::min(room, fluid.node_seconds));  // rounded times may leave a job a hair too little
   }
 
   const BoundProblem& problem_;
   const Cluster& cluster_;
   std::vector<Period> periods_;
   bool in_joules_;
+  std::map<std::tuple<const Period*, std::size_t, Watts, long>, std::vector<std::size_t>> pools_;
   Network network_;
   double fixed_ = 0;
 };
@@ -206,7 +228,7 @@ class BoundBuilder {
 std::optional<double> lower_bound(const BoundProblem& problem, const Signal& signal, long most_arcs) {
   if (problem.jobs.empty() || std::ssize(problem.jobs) > most_arcs) return std::nullopt;
   BoundBuilder builder(problem, signal);
-  if (builder.arcs() > most_arcs) return std::nullopt;
+  if (builder.pool_jobs() > most_arcs) return std::nullopt;
   return builder.solve();
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 namespace joulecast {
 namespace {
@@ -46,6 +47,7 @@ void BackfillQueue::set(int job, Least least) {
     tree[at] = least;
     least = {std::min(least.time, tree[at ^ 1].time), std::min(least.power, tree[at ^ 1].power)};
   }
+  widths_[width].least = tree[1];
   used_widths_[width] = tree[1].time < never;
 }
 
@@ -98,33 +100,34 @@ void BackfillQueue::backfill(Reservation& reservation, const std::function<void(
   }
 }
 
+/// Depth first, from the left. With a budget, the least time and the least power may be those of two jobs.
+int BackfillQueue::first_in(const Width& width, const auto& may_fit) {
+  const std::size_t leaves = width.tree.size() / 2;
+  for (std::size_t at = 1; at > 0;) {
+    if (!may_fit(width.tree[at])) {
+      at >>= std::countr_one(at);
+      at += at > 0 ? 1 : 0;
+    } else if (at < leaves) {
+      at *= 2;
+    } else {
+      return width.jobs[at - leaves];
+    }
+  }
+  return std::numeric_limits<int>::max();
+}
+
 int BackfillQueue::first_that_fits(const Reservation& reservation) const {
   const Room free = machine_.free();
   const Seconds now = machine_.now();
   int best = machine_.jobs();
-  for (std::size_t index = used_widths_.find_first();
-       index < widths_.size() && free.holds({widths_[index].nodes, widths_[index].nodes * least_claim_});
-       index = used_widths_.find_next(index)) {
-    const Width& width = widths_[index];
-    const auto may_fit = [&](std::size_t at) {
-      const auto [time, power] = width.tree[at];
-      const Room need{width.nodes, power};
-      return time < never && free.holds(need) && (now + time <= reservation.time || reservation.spare.holds(need));
+  for (const Width& width : std::span(widths_).subspan(std::min(widths_.size(), used_widths_.find_first()))) {
+    if (!free.holds({width.nodes, width.nodes * least_claim_})) break;
+    const auto may_fit = [&](const Least& least) {
+      const Room need{width.nodes, least.power};
+      return least.time.value < never.value &&
+             ((now + least.time).value <= reservation.time.value || reservation.spare.holds(need)) && free.holds(need);
     };
-    if (width.first >= best) continue;
-    // Depth first, from the left. With a budget, the least time and the least power may be those of two jobs.
-    const std::size_t leaves = width.tree.size() / 2;
-    for (std::size_t at = 1; at > 0;) {
-      if (!may_fit(at)) {
-        at >>= std::countr_one(at);
-        at += at > 0 ? 1 : 0;
-      } else if (at < leaves) {
-        at *= 2;
-      } else {
-        best = std::min(best, width.jobs[at - leaves]);
-        break;
-      }
-    }
+    if (width.first < best && may_fit(width.least)) best = std::min(best, first_in(width, may_fit));
   }
   return best < machine_.jobs() ? best : -1;
 }

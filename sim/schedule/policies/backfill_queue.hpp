@@ -49,6 +49,7 @@ class BackfillQueue {
   /// The jobs of one width.
   struct Width {
     int nodes;
+    Least least{};  // the root again, to spare most searches a look at the tree
     std::vector<int> jobs{};
     std::vector<Least> tree{};  // the root is at 1, and the leaves fill the second half
     int first = 0;              // of those that wait
@@ -57,6 +58,7 @@ class BackfillQueue {
   [[nodiscard]] int after(int job) const { return static_cast<int>(waiting_.find_next(job)); }
   void set(int job, Least least);
   void start_one(int job, const std::function<void(int)>& start);
+  [[nodiscard]] static int first_in(const Width& width, const auto& may_fit);
   [[nodiscard]] int first_that_fits(const Reservation& reservation) const;
 
   Machine& machine_;

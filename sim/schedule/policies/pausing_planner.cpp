@@ -95,7 +95,7 @@ class PausingPlanner : public Planner {
   [[nodiscard]] Seconds leeway(int job) const override {
     const auto limit = latest_starts_.find(job);
     const Seconds most = limit == latest_starts_.end() ? slack(job) : limit->second;
-    return most - machine.longest_wake() - last_call_ - std::min(time_left(job), 2 * brief.max_delay) / 30;
+    return most - reserve() - machine.longest_wake() - last_call_ - std::min(time_left(job), 2 * brief.max_delay) / 30;
   }
 
   /// Divisible work would let two jobs of 60 % share the machine. Jobs of which only one, two or three fit at a time

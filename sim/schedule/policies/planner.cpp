@@ -65,6 +65,7 @@ void Planner::look_ahead(std::span<const int> jobs) {
   if (outlook.has_prices() && std::abs(new_work_) < 0.1 * outlook.total_work() / (machine.cluster().nodes * hour.value))
     return;
   new_work_ = 0;
+  if (now >= next_replay_ && longest_past_wait_ <= brief.max_delay) replay_with_easy();
   std::vector<Bid> bids;
   for (const int job : jobs) {
     if (is_small(job)) continue;
@@ -90,6 +91,10 @@ bool Planner::is_small(int job) const {
 Seconds Planner::patience() {
   if (machine.now() >= next_replay_) replay_with_easy();
   return 0.7 * std::max(longest_wait_, brief.max_delay / 2) + 0.4 * brief.max_delay;
+}
+
+Seconds Planner::reserve() const {
+  return longest_past_wait_ > brief.max_delay ? Seconds() : std::min(longest_wait_, brief.max_delay) / 4;
 }
 
 /// Runs the last weeks' jobs through easy, with an estimate for those that have not ended.

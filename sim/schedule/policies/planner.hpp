@@ -50,6 +50,9 @@ class Planner : public Policy {
   /// The wait at which a late job goes before those that can still be on time.
   [[nodiscard]] Seconds patience();
 
+  /// The part of each job's delay that is kept for a burst, while easy would have made no job late.
+  [[nodiscard]] Seconds reserve() const;
+
   Machine& machine;
   const Brief& brief;
   Experience experience;

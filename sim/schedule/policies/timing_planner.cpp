@@ -65,7 +65,7 @@ class TimingPlanner : public Planner {
   }
 
   [[nodiscard]] Seconds leeway(int job) const override {
-    return machine.is_running(job) ? Seconds() : slack(job) - machine.longest_wake() - brief.max_delay / 12;
+    return machine.is_running(job) ? Seconds() : slack(job) - machine.longest_wake() - brief.max_delay / 12 - reserve();
   }
 
   [[nodiscard]] Seconds earliest(const Waiting& each) const {
