@@ -11,7 +11,7 @@ namespace joulecast {
 /// In units that suit their size.
 std::string carbon_text(double kilograms);
 std::string money_text(double amount, const std::string& currency);
-std::string energy_text(Joules energy);
+std::string energy_text(Joules joules);
 std::string duration_text(Seconds time);
 
 struct ScheduleSummary {

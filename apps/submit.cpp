@@ -73,9 +73,7 @@ Candidates candidates_of(ScheduleScenario scenario, const Setup& setup, const Su
   }
   const Cluster cluster = scenario.cluster(setup);
   for (Shape& shape : all.shapes) shape.power = setup.job_power.watts.value_or(shape.power);
-  std::erase_if(all.shapes, [&](const Shape& shape) {
-    return !Room{cluster.nodes, cluster.headroom()}.holds({shape.nodes, cluster.claim(shape.nodes, shape.power, 1)});
-  });
+  std::erase_if(all.shapes, [&](const Shape& shape) { return !admits(cluster, shape.nodes, shape.power); });
   if (all.shapes.empty()) throw InputError(scenario.place("jobs"), "the job cannot run: " + reason);
   return all;
 }

@@ -96,9 +96,9 @@ class Reference {
 
   /// Also notes the time that each job was first promised at the head of the queue.
   std::vector<double> easy() {
-    for (double now = 0; std::ranges::count(starts_, never.value) > 0; now += 600) {
-      while (start_one(now)) {
-      }
+    int now = 0;
+    while (std::ranges::count(starts_, never.value) > 0) {
+      if (!start_one(now)) now += 600;
     }
     return starts_;
   }

@@ -220,7 +220,7 @@ BOOST_AUTO_TEST_CASE(bad_input_names_its_line) {
   write("log.swf", swf_row(1, 0, 7200, 1, 7200));
   write("c.csv", "time,g/kWh\n2024-06-03 00:00,1\n2024-06-03 00:30,2\n");
   refuses("jobs: log.swf\npolicy: least-carbn\n",
-          "bad.yaml:3: policy: unknown policy \"least-carbn\"; did you mean \"least-carbon\"?");
+          R"(bad.yaml:3: policy: unknown policy "least-carbn"; did you mean "least-carbon"?)");
   refuses("jobs: log.swf\npolicy: least-cost\n", "bad.yaml:3: policy: least-cost needs a line like \"price:");
   refuses("jobs: log.swf\npolicy: recorded\n", "bad.yaml:3: policy: these jobs have no start times");
   refuses("jobs: log.swf\npolicy: easy\ncarbon: c.csv\n", "bad.yaml:2: jobs: these jobs have no date");

@@ -78,6 +78,8 @@ BOOST_AUTO_TEST_CASE(a_plain_file_is_the_same_however_it_was_saved) {
         "2024-01-20T00:00Z,100.5\n2024-01-20T01:00Z,200\n2024-01-20T02:00Z,300",
         "date\ttime\tcarbon_kg_per_kwh\n1/20/2024\t2:00 AM\t0.3\n1/20/2024\t1:00 AM\t0.2\n1/20/2024\t12:00 "
         "AM\t0.1005\n",
+        "end,begin,carbon\n,,g/kWh\n2024-01-20 01:00,2024-01-20 00:00,100.5\n2024-01-20 02:00,2024-01-20 "
+        "01:00,200\n2024-01-20 03:00,2024-01-20 02:00,300\n",
         ",timestamp,value [g/kWh]\n0,1705708800,100.5\n1,1705712400,200\n2,1705716000,300\nTotal,,600.5\n"}) {
     BOOST_TEST_CONTEXT(content) { check(saved(content), "2024-01-20", {100.5, 200, 300}); }
   }
@@ -127,7 +129,7 @@ BOOST_AUTO_TEST_CASE(smard_is_in_german_time_and_needs_its_column_named) {
   check(signal, "2024-03-31", {-0.5, 1204.25});
   BOOST_TEST(signal->label().currency == "EUR");
   refuses(content, "f.csv:1: which column is meant?");
-  refuses(content, "no column is called \"Polen\"; there are: \"Belgien", ", column: Polen");
+  refuses(content, R"(no column is called "Polen"; there are: "Belgien)", ", column: Polen");
 }
 
 BOOST_AUTO_TEST_CASE(solar_files_give_the_output_of_their_hours) {
@@ -206,6 +208,7 @@ BOOST_AUTO_TEST_CASE(a_doubtful_file_gets_its_line_and_cause) {
   refuses(three_hours + "2024-01-20 02:00,7\n", "f.csv:5: line 4 has the same time");
   refuses(three_hours + "2024-01-32 02:00,7\n", "f.csv:5: \"2024-01-32 02:00\" is not a time");
   refuses(three_hours + "2024-01-20 03:00,-7\n", "is not from 0 to 5000 g/kWh");
+  refuses("t,g/kWh\n2024-01-20 00:00,#DIV/0!\n2024-01-20 01:00,5\n", "f.csv:2: \"#DIV/0!\" is not a number");
   refuses("hello\nworld\n", "f.csv:1: found no two rows");
   const std::string slashes = "t,g/kWh\n01/02/2024 00:00,10\n01/02/2024 01:00,20\n";
   refuses(slashes, "f.csv:2: \"01/02/2024 00:00\" is ambiguous");

@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(sacct_gives_jobs_and_neither_steps_nor_those_that_did_not_r
   file.partitions = {"small"};
   BOOST_TEST(skipped_of(trace_of(sacct_header + rows))["in another partition"] == 1);
   file.partitions = {"smal"};
-  refuses(sacct_header + rows, "s.yaml:3: jobs: unknown queue or partition \"smal\"; did you mean \"small\"?");
+  refuses(sacct_header + rows, R"(s.yaml:3: jobs: unknown queue or partition "smal"; did you mean "small"?)");
   file.partitions = {};
   file.to = parse_instant("2024-01-02", {});
   BOOST_TEST(skipped_of(trace_of(sacct_header + rows))["outside the chosen dates"] == 1);

@@ -84,6 +84,14 @@ Date scan_year_first(Scanner& text) {
   return date;
 }
 
+/// Of a date that was read day first, and may be the other way round.
+void settle_order(Date& date, DateOrder order, Stamp& stamp) {
+  if (date.day > 12 || date.month > 12) stamp.order = date.day > 12 ? DateOrder::day_first : DateOrder::month_first;
+  if (order == DateOrder::unknown) order = stamp.order;
+  if (order == DateOrder::month_first) std::swap(date.day, date.month);
+  stamp.is_ambiguous = order == DateOrder::unknown && date.day != date.month;
+}
+
 Date scan_year_last(Scanner& text, DateOrder order, Stamp& stamp) {
   Date date;
   if (text.digits_ahead() == 0) {
@@ -96,12 +104,7 @@ Date scan_year_last(Scanner& text, DateOrder order, Stamp& stamp) {
     const bool either_order = text.digits_ahead() > 0 && mark != '.';
     if (mark == 0 || (mark == ' ' && either_order)) return {};
     date.month = text.digits_ahead() > 0 ? text.number(2) : text.month_name();
-    if (either_order) {
-      if (date.day > 12 || date.month > 12) stamp.order = date.day > 12 ? DateOrder::day_first : DateOrder::month_first;
-      if (order == DateOrder::unknown) order = stamp.order;
-      if (order == DateOrder::month_first) std::swap(date.day, date.month);
-      stamp.is_ambiguous = order == DateOrder::unknown && date.day != date.month;
-    }
+    if (either_order) settle_order(date, order, stamp);
   }
   text.skip("-/., ");
   const int digits = text.digits_ahead();

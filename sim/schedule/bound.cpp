@@ -173,12 +173,16 @@ class BoundBuilder {
       return period.value * (std::max(rest + extra - period.sun, Watts()) * length).value;
     };
     if (period.begin < problem_.span) fixed_ += cost_at({});
-    if (!in_joules_) return network_.add_arc(node, 0, usable_nodes * length.value, 0);
+    if (!in_joules_) {
+      network_.add_arc(node, 0, usable_nodes * length.value, 0);
+      return;
+    }
     const Watts capacity = usable_nodes * most_extra;
     if (capacity <= Watts()) return;
     if (period.value < 0) {  // the cost is concave, and its chord lies below it
-      return network_.add_arc(node, 0, (capacity * length).value,
-                              (cost_at(capacity) - cost_at({})) / (capacity * length).value);
+      network_.add_arc(node, 0, (capacity * length).value,
+                       (cost_at(capacity) - cost_at({})) / (capacity * length).value);
+      return;
     }
     const Watts free = std::clamp(period.sun - rest, Watts(), capacity);
     if (free > Watts()) network_.add_arc(node, 0, (free * length).value, 0);

@@ -104,7 +104,7 @@ void add_kernel_jobs(const YamlValue& item, JobList& list, Trace& trace) {
 
 JobList read_jobs(const YamlValue& entry, const std::filesystem::path& folder, const TimeZone& zone,
                   const Platform& platform) {
-  if (!entry.is_list() && !(entry.is_mapping() && find_entry(entry.entries(), "kernel") != nullptr)) {
+  if (!entry.is_list() && (!entry.is_mapping() || find_entry(entry.entries(), "kernel") == nullptr)) {
     return read_trace_key(entry, folder, zone, platform);
   }
   JobList list;

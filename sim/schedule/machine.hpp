@@ -24,6 +24,11 @@ struct Room {
   friend Room operator-(Room a, Room b) { return {a.nodes - b.nodes, a.power - b.power}; }
 };
 
+/// Whether such a job fits the empty cluster.
+inline bool admits(const Cluster& cluster, int nodes, Watts power, double share = 1) {
+  return Room{cluster.nodes, cluster.headroom()}.holds({nodes, cluster.claim(nodes, power, share)});
+}
+
 struct RunningJob {
   Seconds expected_end;  // by its request; it may have passed
   int job;

@@ -12,15 +12,13 @@ constexpr Watts least_believable(5), most_believable(50'000);
 
 /// Whether the log's jobs, each on whole nodes, ever need more of them than there are.
 bool overfills(const std::vector<Job>& jobs, int nodes) {
-  std::vector<std::pair<double, int>> changes;
+  std::vector<std::pair<Seconds, double>> changes;
   for (const Job& job : jobs) {
     const Seconds start = job.submit + job.logged_wait;
     if (job.logged_wait >= Seconds())
-      changes.insert(changes.end(), {{start.value, job.nodes}, {(start + job.run).value, -job.nodes}});
+      changes.insert(changes.end(), {{start, job.nodes}, {start + job.run, -job.nodes}});
   }
-  std::ranges::sort(changes);
-  long busy = 0;
-  return std::ranges::any_of(changes, [&](const auto& change) { return (busy += change.second) > nodes; });
+  return most_at_once(std::move(changes)) > nodes;
 }
 
 class Fitter {
@@ -66,7 +64,7 @@ class Fitter {
             logged.wait};
     const bool has_record = logged.energy > Joules() && job.run > Seconds() && setup_.job_power == JobPower();
     // A measured energy is that of the nodes that the job had.
-    if (per_node_ && logged.processors > 0 && !(has_record && logged.nodes > 0))
+    if (per_node_ && logged.processors > 0 && (!has_record || logged.nodes <= 0))
       job.nodes = (logged.processors - 1) / *per_node_ + 1;
     if (logged.requested <= Seconds()) {
       job.requested = job.run;
@@ -82,7 +80,8 @@ class Fitter {
   void use_record(Job& job, const LoggedJob& logged) {
     const Watts measured = logged.energy / job.run / job.nodes;
     if (measured < least_believable || measured > most_believable) {
-      return fitting_.remarks.add("have an energy that no node can draw, which is not used", logged.line);
+      fitting_.remarks.add("have an energy that no node can draw, which is not used", logged.line);
+      return;
     }
     job.power = list_.energy_is_rapl ? at_plug(*setup_.platform, measured) : measured;
     ++fitting_.with_own_power;
@@ -155,8 +154,7 @@ class Fitter {
   [[nodiscard]] std::string_view why_rejected(const Job& job) const {
     if (job.nodes > cluster_.nodes) return "wider than the cluster";
     if (!list_.kernels.empty() && job.shapes == nullptr) return profiles_.kernels[job.queue].runs.at(job.nodes).status;
-    if (!Room{cluster_.nodes, cluster_.headroom()}.holds(
-            {job.nodes, cluster_.claim(job.nodes, job.power, job.share)})) {
+    if (!admits(cluster_, job.nodes, job.power, job.share)) {
       return "over the power budget by itself";
     }
     return setup_.policy->aim == Aim::replay && job.logged_wait < Seconds() ? "no start time in the log" : "";

@@ -1,6 +1,7 @@
 #include "sim/schedule/policies/availability.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace joulecast {
 namespace {
@@ -13,10 +14,10 @@ constexpr Seconds moment(1e-3);
 void Availability::reset(const Machine& machine) {
   steps_.assign(1, {machine.now(), machine.free()});
   const auto running = machine.running();
-  for (auto each = running.rbegin(); each != running.rend(); ++each) {
-    const Seconds end = each->expected_end > machine.now() ? each->expected_end : machine.now() + moment;
+  for (const auto& each : std::ranges::reverse_view(running)) {
+    const Seconds end = each.expected_end > machine.now() ? each.expected_end : machine.now() + moment;
     if (end > steps_.back().time) steps_.push_back({end, steps_.back().free});
-    steps_.back().free = steps_.back().free + each->room;
+    steps_.back().free = steps_.back().free + each.room;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
+#include <ranges>
 
 namespace joulecast {
 namespace {
@@ -11,10 +12,10 @@ Reservation reserve(const Machine& machine, Room need) {
   Room free = machine.free();
   Seconds time = machine.now();
   const auto running = machine.running();
-  for (auto each = running.rbegin(); each != running.rend(); ++each) {
-    if (each->expected_end > time && free.holds(need)) break;
-    time = std::max(time, each->expected_end);
-    free = free + each->room;
+  for (const auto& each : std::ranges::reverse_view(running)) {
+    if (each.expected_end > time && free.holds(need)) break;
+    time = std::max(time, each.expected_end);
+    free = free + each.room;
   }
   return {time, free - need};
 }

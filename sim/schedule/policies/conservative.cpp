@@ -44,8 +44,7 @@ class Conservative : public Policy {
       if (start == now && fits(*each)) machine_.start(std::exchange(job, -1));
     }
     std::stable_sort(waiting_.begin(), end, [](const auto& a, const auto& b) { return a.first < b.first; });
-    std::inplace_merge(waiting_.begin(), end, waiting_.end(),
-                       [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::ranges::inplace_merge(waiting_, end, [](const auto& a, const auto& b) { return a.first < b.first; });
     return std::erase_if(waiting_, [](const auto& each) { return each.second < 0; }) > 0;
   }
 

@@ -29,10 +29,9 @@ class GreenWindow : public Policy {
     const bool is_open = windows_.at(now) > 0;
     if (std::exchange(was_open_, is_open) && !is_open) {  // those that missed the window queue for the next
       booked_until_ = now;
-      for (const int job : green_.jobs()) {
-        release(job);
-        admit(job);
-      }
+      const std::vector<int> missed = green_.jobs();
+      for (const int job : missed) release(job);
+      for (const int job : missed) admit(job);
     }
     for (const int job : std::exchange(arrived_, {})) admit(job);
     while (!deadlines_.empty() && deadlines_.begin()->first <= now) {
@@ -71,7 +70,10 @@ class GreenWindow : public Policy {
   void admit(int job) {
     if (green_.size() == 0 || booked_until_ < machine_.now()) booked_until_ = machine_.now();
     const Seconds start = after_open(booked_until_, Seconds());
-    if (!is_green(job) || start > deadline(job)) return add_other(job);
+    if (!is_green(job) || start > deadline(job)) {
+      add_other(job);
+      return;
+    }
     booked_until_ = after_open(start, machine_time(job));
     green_.add(job);
     deadlines_.emplace(deadline(job), job);

@@ -10,7 +10,7 @@ namespace joulecast {
 
 class Planner : public Policy {
  public:
-  Planner(Machine& machine, const Brief& brief, Temper temper);
+  Planner(Machine& planned, const Brief& told, Temper temper);
 
   void arrive(int job) final;
   void end(int job, Seconds run) final;

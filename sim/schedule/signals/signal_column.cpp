@@ -24,14 +24,17 @@ class ColumnReader {
       : table_(table), file_(file), titles_(table.header.cells) {
     const std::size_t after_time = table.time_column + (table.is_typical_year ? 3 : 1);
     for (std::size_t column = 0; column < titles_.size(); ++column) {
-      const auto filled =
-          std::ranges::find_if(table.rows, [&](const CsvRow& row) { return !is_missing(row.cells[column]); });
-      const bool is_time = (column >= table.time_column && column < after_time) ||
-                           (filled != table.rows.end() && filled->cells[column].find(':') != std::string::npos);
-      if (is_time) continue;
+      const auto holds = [&](const auto& suits) {
+        return std::ranges::any_of(table.rows, [&](const CsvRow& row) { return suits(row.cells[column]); });
+      };
+      const bool has_numbers = holds([](const std::string& cell) {
+        return cell.find_first_of("0123456789") <= 1 && cell.find(':') == std::string::npos;
+      });
+      const bool has_times =
+          !has_numbers && holds([](const std::string& cell) { return cell.find(':') != std::string::npos; });
+      if (has_times || (column >= table.time_column && column < after_time)) continue;
       named_.push_back(column);
-      if (filled != table.rows.end() && filled->cells[column].find_first_of("0123456789") <= 1)
-        numeric_.push_back(column);
+      if (has_numbers) numeric_.push_back(column);
     }
     decimals_ = DecimalMark(table.rows, numeric_, table.separator);
   }

@@ -23,7 +23,7 @@ std::optional<Stamp> stamp_in(std::string_view cell, DateOrder order = DateOrder
     return Stamp{cctz::civil_second() + std::stol(std::string(whole.substr(0, 10))), Seconds(), true,
                  DateOrder::unknown, false};
   }
-  return read_stamp(cell.substr(0, cell.find(" - ")), order);
+  return read_stamp(cell.substr(0, std::min(cell.find(" - "), cell.find(" – "))), order);
 }
 
 bool is_time_of_day(const std::string& cell) {
@@ -44,12 +44,28 @@ std::optional<Corner> find_corner(std::span<const CsvRow> rows) {
     if (cells.size() > 3 && same_word(cells[0], "month") && same_word(cells[1], "day") && same_word(cells[2], "hour")) {
       return Corner{row + 1, 0, true};
     }
+    // Of the begin and the end of an interval, in either order, the begin.
+    std::optional<std::pair<cctz::civil_second, std::size_t>> earliest;
     for (std::size_t column = 0; cells.size() > 1 && column < std::min(cells.size(), next.size()); ++column) {
-      if (stamp_in(cells[column]) && stamp_in(next[column])) return Corner{row, column, false};
+      const auto stamp = stamp_in(cells[column]);
+      if (!stamp || !stamp_in(next[column])) continue;
+      if (!earliest || (stamp->has_time && stamp->clock < earliest->first && stamp->clock + 86400 >= earliest->first))
+        earliest = {stamp->clock, column};
     }
+    if (earliest) return Corner{row, earliest->second, false};
     if (cells.size() > 1 && is_time_of_day(cells[0]) && is_time_of_day(next[0])) return Corner{row, 0, false};
   }
   return std::nullopt;
+}
+
+/// A header may have a second row, of units, with nothing over the times.
+void join_units(const CsvRow& above, CsvRow& header, std::size_t time_column) {
+  if (above.cells.size() != header.cells.size() || header.cells.size() <= time_column ||
+      !header.cells[time_column].empty() || above.cells[time_column].empty())
+    return;
+  for (std::size_t column = 0; column < header.cells.size(); ++column) {
+    header.cells[column] = above.cells[column] + (header.cells[column].empty() ? "" : " " + header.cells[column]);
+  }
 }
 
 /// ENTSO-E may list two auctions for each interval.
@@ -115,6 +131,7 @@ SignalTable::SignalTable(const SignalFile& file) : name(printable(file.path.stri
   is_typical_year = corner->is_typical_year;
   if (!preamble.empty() && preamble.back().cells.size() > 1) header = preamble.back();
   std::erase_if(rows, [&](const CsvRow& row) { return row.cells == header.cells; });  // files that were joined
+  if (preamble.size() > 1) join_units(preamble[preamble.size() - 2], header, time_column);
 
   // Totals and legends follow the last row that has a time.
   const auto has_time = [&](const CsvRow& row) {

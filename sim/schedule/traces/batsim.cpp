@@ -50,7 +50,7 @@ class BatsimReader {
     if (trace_.jobs.empty()) throw InputError(trace_.place(1), R"(there is no list of "jobs")");
     std::erase_if(trace_.jobs, [&](const LoggedJob& job) {
       const bool is_timed = time_of(trace_.queues[job.queue], job, 0) >= Seconds();
-      if (!is_timed) trace_.skipped.add("its profile replays a trace or uses storage", job.line);
+      if (!is_timed) trace_.skipped.add("its profile is no delay, parallel task or sequence of those", job.line);
       return !is_timed;
     });
     for (LoggedJob& job : trace_.jobs) {
@@ -134,7 +134,7 @@ class BatsimReader {
       if (key == "repeat") profile.repeat = field.value().get_double();
       if (key == "ret") profile.fails = field.value().get_int64() != 0;
       if (key != "seq") continue;
-      for (json::value name : field.value().get_array()) profile.sequence.push_back(text_of(name));
+      for (const json::value name : field.value().get_array()) profile.sequence.push_back(text_of(name));
     }
     return profile;
   }

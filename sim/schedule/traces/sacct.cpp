@@ -107,9 +107,15 @@ class SacctReader {
     line_ = line;
     if (std::ranges::all_of(cells, &std::string_view::empty)) return;
     const bool may_be_header = width_ == 0 || cells.front() == first_title_;
-    if (may_be_header && cells.size() > 1 && std::ranges::any_of(cells, is_title)) return read_header(cells);
+    if (may_be_header && cells.size() > 1 && std::ranges::any_of(cells, is_title)) {
+      read_header(cells);
+      return;
+    }
     if (width_ == 0) return;
-    if (cells.size() < width_) return trace_.skipped.add("its row is cut short", line);
+    if (cells.size() < width_) {
+      trace_.skipped.add("its row is cut short", line);
+      return;
+    }
     cells.size() == width_ ? pick(cells, {}) : realign(cells);
     read_job();
   }
@@ -188,7 +194,7 @@ class SacctReader {
 
   /// Of the first of the columns that has a value. Words such as Unknown, UNLIMITED and Partition_Limit are none.
   template <class Parser>
-  auto first_of(std::initializer_list<Column> any, const Parser& parser) const {
+  [[nodiscard]] auto first_of(std::initializer_list<Column> any, const Parser& parser) const {
     constexpr std::array words = {"", "Unknown", "None", "UNLIMITED", "Partition_Limit", "INVALID"};
     using Value = std::optional<decltype(parser(""))>;
     for (const Column column : any) {
@@ -240,7 +246,10 @@ class SacctReader {
 
   void read_job() {
     const std::string_view job_id = row_[id].empty() ? row_[raw_id] : row_[id];
-    if (const std::size_t dot = job_id.find('.'); dot != std::string_view::npos) return read_step(job_id, dot);
+    if (const std::size_t dot = job_id.find('.'); dot != std::string_view::npos) {
+      read_step(job_id, dot);
+      return;
+    }
     const auto is = [&](std::string_view word) { return same_word(row_[state].substr(0, word.size()), word); };
     LoggedJob job{std::string(job_id), line_};
     job.run = Seconds(number({raw_elapsed}, 1));
@@ -249,10 +258,13 @@ class SacctReader {
     const auto ended = moments(end);
     if (is("PENDING") || same_word(row_[node_list], "None assigned") || (positions_[start] >= 0 && !started) ||
         (is("CANCELLED") && job.run == Seconds() && row_[node_list].empty())) {
-      return trace_.skipped.add("never started", line_);
+      trace_.skipped.add("never started", line_);
+      return;
     }
-    if (is("RUNNING") || is("SUSPENDED") || (positions_[end] >= 0 && !ended))
-      return trace_.skipped.add("still running", line_);
+    if (is("RUNNING") || is("SUSPENDED") || (positions_[end] >= 0 && !ended)) {
+      trace_.skipped.add("still running", line_);
+      return;
+    }
     place_in_time(job, positions_[submit] >= 0 ? moments(submit) : started, started, ended);
     job.requested = number({raw_limit}, 1) * minute;
     if (job.requested < Seconds()) job.requested = first_of({limit}, parse_span).value_or(Seconds(-1));

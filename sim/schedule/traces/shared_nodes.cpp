@@ -37,7 +37,10 @@ class NodeNumbers {
   void expand(std::string done, std::string_view rest, int depth) {  // NOLINT(misc-no-recursion)
     const std::size_t open = rest.find('[');
     done += rest.substr(0, open);
-    if (open == std::string_view::npos) return add(done, 0, 0, 0);
+    if (open == std::string_view::npos) {
+      add(done, 0, 0, 0);
+      return;
+    }
     const std::size_t close = rest.find(']', open);
     if (close == std::string_view::npos || depth > 4) throw InputError("is not a list of nodes");
     const std::string_view after = rest.substr(close + 1);

@@ -17,16 +17,16 @@ namespace joulecast {
 namespace {
 
 enum Column : std::uint8_t {
-  number,
-  submit,
-  wait,
-  run,
-  allocated,
+  number = 0,
+  submit = 1,
+  wait = 2,
+  run = 3,
+  allocated = 4,
   asked_processors = 7,
-  asked_time,
+  asked_time = 8,
   status = 10,
   queue = 14,
-  partition,
+  partition = 15,
   columns = 18
 };
 enum Status : std::uint8_t { failed, completed, part, last_part, failed_part, cancelled };
@@ -54,7 +54,10 @@ class SwfReader {
     line_ = line;
     const int count = split(text, words_);
     if (count == 0) return;
-    if (words_[0].starts_with(';')) return read_header(text.substr(text.find(';') + 1));
+    if (words_[0].starts_with(';')) {
+      read_header(text.substr(text.find(';') + 1));
+      return;
+    }
     if (count < columns) {
       throw InputError(trace_.place(line),
                        fmt::format("the row has {} fields and SWF has 18; a trace is SWF, the output "
@@ -103,7 +106,7 @@ class SwfReader {
     if (colon == std::string_view::npos) return;
     const std::string key = boost::trim_copy(std::string(text.substr(0, colon)));
     const double given = std::strtod(std::string(text.substr(colon + 1)).c_str(), nullptr);
-    if (!(given >= 1 && given < 4e9)) return;
+    if (std::isnan(given) || given < 1 || given >= 4e9) return;
     if (same_word(key, "UnixStartTime") && !trace_.origin) trace_.origin = Instant{Seconds(given)};
     if (same_word(key, "MaxNodes") && given <= most_nodes) trace_.nodes = static_cast<int>(given);
     if (same_word(key, "MaxProcs") && given <= 1e9) trace_.processors = static_cast<int>(given);
@@ -111,7 +114,10 @@ class SwfReader {
 
   void add_part(LoggedJob job) {
     const auto [earlier, is_first] = parts_.try_emplace(job.id, job);
-    if (is_first) return trace_.remarks.add("were preempted, whose parts count as one run", line_);
+    if (is_first) {
+      trace_.remarks.add("were preempted, whose parts count as one run", line_);
+      return;
+    }
     LoggedJob& whole = earlier->second;
     whole.run = std::max(whole.run, Seconds()) + std::max(job.run, Seconds());
     whole.processors = std::max(whole.processors, job.processors);

@@ -94,11 +94,8 @@ int most_nodes_at_once(const Trace& trace) {
     changes.insert(changes.end(), {{job.submit + job.wait, nodes}, {job.submit + job.wait + job.run, -nodes}});
     widest = std::max(widest, job.nodes);
   }
-  std::ranges::sort(changes);
-  double busy = 0;
-  double most = widest;
-  for (const auto& change : changes) most = std::max(most, busy += change.second);
-  return static_cast<int>(std::min<double>(most_nodes, std::ceil(most - 1e-3)));
+  return static_cast<int>(
+      std::min<double>(most_nodes, std::max<double>(widest, std::ceil(most_at_once(std::move(changes)) - 1e-3))));
 }
 
 }  // namespace
@@ -130,6 +127,14 @@ void Trace::add(LoggedJob job) {
 }
 
 std::string Trace::place(long line) const { return fmt::format("{}:{}", name, line); }
+
+double most_at_once(std::vector<std::pair<Seconds, double>> changes) {
+  std::ranges::sort(changes);
+  double sum = 0;
+  double most = 0;
+  for (const auto& change : changes) most = std::max(most, sum += change.second);
+  return most;
+}
 
 std::string unknown_queue(const std::string& name, std::span<const std::string> queues) {
   return printable(unknown("queue or partition", name, queues.first(std::min<std::size_t>(queues.size(), 50))));

@@ -88,6 +88,9 @@ struct TraceFile {
 /// Of any format. The first job is submitted at 0, and all have a run time and a size.
 Trace read_trace(const TraceFile& file);
 
+/// The highest sum that changes at their times reach.
+double most_at_once(std::vector<std::pair<Seconds, double>> changes);
+
 /// The complaint about a name that is not among the queues.
 std::string unknown_queue(const std::string& name, std::span<const std::string> queues);
 
