@@ -111,6 +111,17 @@ BOOST_AUTO_TEST_CASE(the_bound_shares_the_clean_hours_among_the_jobs) {
   BOOST_TEST(number(row, "carbon_bound_kg") == 0.1 * 6 * 0.5 + 0.2 * (4 * 0.1 + 2 * 0.5), close);
 }
 
+BOOST_AUTO_TEST_CASE(pooling_many_like_jobs_leaves_the_bound_as_it_is) {
+  // 16 node hours fill the four cleanest hours, which are also the four in which easy runs them.
+  std::string trace;
+  for (int job = 1; job <= 57'600; ++job) trace += swf_row(job, 0, 1, 1, 1);
+  std::string profile = "100";
+  for (int time = 1; time < 24; ++time) profile += fmt::format(", {}", 100 + 10 * time);
+  const Json row = schedule(
+      trace, fmt::format("nodes: 4\npolicy: easy\nbounds: true\ncarbon: {{daily: [{}], unit: g/kWh}}\n", profile))[0];
+  BOOST_TEST(number(row, "carbon_bound_kg") == 4 * 0.3 * (0.1 + 0.11 + 0.12 + 0.13), close);
+}
+
 BOOST_AUTO_TEST_CASE(wide_jobs_that_are_put_off_leave_each_other_the_time_to_run) {
   const std::string trace = swf_row(1, 0, 36000, 6, 36000) + swf_row(2, 0, 36000, 6, 36000);
   for (const Json& row : schedule(trace, R"(carbon: {"10:00": 500 g/kWh, "22:00": 100 g/kWh})"

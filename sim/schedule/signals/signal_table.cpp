@@ -36,6 +36,18 @@ struct Corner {
   bool is_typical_year;
 };
 
+/// The first column of times may hold the ends of intervals, at which the next row begins.
+std::size_t begin_column(const std::vector<std::string>& cells, const std::vector<std::string>& next,
+                         std::size_t first) {
+  const auto clock = [&](std::size_t column) {
+    return stamp_in(cells[column]).value_or(Stamp{cctz::civil_second::max(), {}, false, {}, false}).clock;
+  };
+  for (std::size_t column = first + 1; column < std::min(cells.size(), next.size()); ++column) {
+    if (next[column] == cells[first] && clock(column) < clock(first)) return column;
+  }
+  return first;
+}
+
 /// Where the times begin: two of them, one under the other, with something beside them.
 std::optional<Corner> find_corner(std::span<const CsvRow> rows) {
   for (std::size_t row = 0; row + 1 < rows.size(); ++row) {
@@ -44,15 +56,10 @@ std::optional<Corner> find_corner(std::span<const CsvRow> rows) {
     if (cells.size() > 3 && same_word(cells[0], "month") && same_word(cells[1], "day") && same_word(cells[2], "hour")) {
       return Corner{row + 1, 0, true};
     }
-    // Of the begin and the end of an interval, in either order, the begin.
-    std::optional<std::pair<cctz::civil_second, std::size_t>> earliest;
     for (std::size_t column = 0; cells.size() > 1 && column < std::min(cells.size(), next.size()); ++column) {
-      const auto stamp = stamp_in(cells[column]);
-      if (!stamp || !stamp_in(next[column])) continue;
-      if (!earliest || (stamp->has_time && stamp->clock < earliest->first && stamp->clock + 86400 >= earliest->first))
-        earliest = {stamp->clock, column};
+      if (stamp_in(cells[column]) && stamp_in(next[column]))
+        return Corner{row, begin_column(cells, next, column), false};
     }
-    if (earliest) return Corner{row, earliest->second, false};
     if (cells.size() > 1 && is_time_of_day(cells[0]) && is_time_of_day(next[0])) return Corner{row, 0, false};
   }
   return std::nullopt;
