@@ -118,7 +118,9 @@ BOOST_AUTO_TEST_CASE(pooling_many_like_jobs_leaves_the_bound_as_it_is) {
   std::string profile = "100";
   for (int time = 1; time < 24; ++time) profile += fmt::format(", {}", 100 + 10 * time);
   const Json row = schedule(
-      trace, fmt::format("nodes: 4\npolicy: easy\nbounds: true\ncarbon: {{daily: [{}], unit: g/kWh}}\n", profile))[0];
+      trace,
+      fmt::format("nodes: 4\npolicy: easy\nbounds: true\nmax_delay: 23 h\ncarbon: {{daily: [{}], unit: g/kWh}}\n",
+                  profile))[0];
   BOOST_TEST(number(row, "carbon_bound_kg") == 4 * 0.3 * (0.1 + 0.11 + 0.12 + 0.13), close);
 }
 

@@ -8,6 +8,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -135,7 +136,10 @@ int parse_count(std::string_view text, int min, int max) {
   return static_cast<int>(parse_quantity(text, Dimension::count, min, max));
 }
 
-bool same_word(std::string_view one, std::string_view other) { return boost::iequals(one, other); }
+bool same_word(std::string_view one, std::string_view other) {
+  return std::ranges::equal(one, other,
+                            [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
+}
 
 std::size_t parse_choice(std::string_view what, std::string_view text, std::span<const std::string> names) {
   const auto found = std::ranges::find(names, boost::to_lower_copy(boost::trim_copy(std::string(text))));

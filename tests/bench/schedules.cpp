@@ -69,7 +69,7 @@ void print_savings(const Sandbox& sandbox, const std::string& title, const std::
         is_carbon ? percent(number(row, "carbon_saving_kg"), "carbon_kg") : percent(number(row, "cost_saving"), "cost"),
         100 * number(row, is_carbon ? "carbon_saving_of_bound" : "cost_saving_of_bound"), row["late_jobs"].dump(),
         number(row, "mean_wait_s") / 3600, number(row, "max_wait_s") / 3600,
-        is_fair ? "" : "  WORSE FOR USERS THAN PROMISED");
+        is_fair ? "" : "  MISSES THE AIM FOR WAITS");
   }
 }
 
