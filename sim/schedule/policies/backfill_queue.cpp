@@ -37,7 +37,6 @@ BackfillQueue::BackfillQueue(Machine& machine) : machine_(machine), places_(mach
     widths_[width].jobs.push_back(job);
   }
   for (Width& width : widths_) width.tree.resize(2 * std::bit_ceil(width.jobs.size()));
-  used_widths_.resize(widths_.size());
 }
 
 void BackfillQueue::set(int job, Least least) {
@@ -48,13 +47,16 @@ void BackfillQueue::set(int job, Least least) {
     tree[at] = least;
     least = {std::min(least.time, tree[at ^ 1].time), std::min(least.power, tree[at ^ 1].power)};
   }
+  const bool was_used = widths_[width].is_used();
   widths_[width].least = tree[1];
-  used_widths_[width] = tree[1].time < never;
+  if (was_used == widths_[width].is_used()) return;
+  const auto place = std::ranges::lower_bound(used_widths_, width);
+  was_used ? used_widths_.erase(place) : used_widths_.insert(place, width);
 }
 
 void BackfillQueue::add(int job) {
   Width& width = widths_[places_[job].first];
-  width.first = used_widths_[places_[job].first] ? std::min(width.first, job) : job;
+  width.first = width.is_used() ? std::min(width.first, job) : job;
   set(job, {machine_.time_needed(job), machine_.need(job).power});
   least_claim_ = std::min(least_claim_, machine_.need(job).power / width.nodes);
   waiting_[job] = true;
@@ -63,7 +65,7 @@ void BackfillQueue::add(int job) {
 
 void BackfillQueue::remove(int job) {
   set(job, {});
-  if (Width& width = widths_[places_[job].first]; job == width.first && used_widths_[places_[job].first]) {
+  if (Width& width = widths_[places_[job].first]; job == width.first && width.is_used()) {
     std::size_t at = 1;
     while (at < width.tree.size() / 2) at = 2 * at + (width.tree[2 * at].time < never ? 0 : 1);
     width.first = width.jobs[at - width.tree.size() / 2];
@@ -121,7 +123,8 @@ int BackfillQueue::first_that_fits(const Reservation& reservation) const {
   const Room free = machine_.free();
   const Seconds now = machine_.now();
   int best = machine_.jobs();
-  for (const Width& width : std::span(widths_).subspan(std::min(widths_.size(), used_widths_.find_first()))) {
+  for (const int index : used_widths_) {
+    const Width& width = widths_[index];
     if (!free.holds({width.nodes, width.nodes * least_claim_})) break;
     const auto may_fit = [&](const Least& least) {
       const Room need{width.nodes, least.power};

@@ -32,7 +32,7 @@ class BackfillQueue {
 
   /// There must be one.
   [[nodiscard]] int first() const { return first_; }
-  [[nodiscard]] int least_nodes() const { return widths_[used_widths_.find_first()].nodes; }
+  [[nodiscard]] int least_nodes() const { return widths_[used_widths_.front()].nodes; }
 
   /// Starts all jobs that may. Returns the reservation of the first that is left. `start` stands in for the machine's.
   Reservation start_jobs(const std::function<void(int)>& start = {});
@@ -53,6 +53,8 @@ class BackfillQueue {
     std::vector<int> jobs{};
     std::vector<Least> tree{};  // the root is at 1, and the leaves fill the second half
     int first = 0;              // of those that wait
+
+    [[nodiscard]] bool is_used() const { return least.time < never; }
   };
 
   [[nodiscard]] int after(int job) const { return static_cast<int>(waiting_.find_next(job)); }
@@ -65,7 +67,7 @@ class BackfillQueue {
   std::vector<Width> widths_;                // rising
   std::vector<std::pair<int, int>> places_;  // of each job: its width, and its leaf
   boost::dynamic_bitset<> waiting_;
-  boost::dynamic_bitset<> used_widths_;
+  std::vector<int> used_widths_;    // those of which a job waits, rising
   Watts least_claim_{never.value};  // of a node of any job so far
   int size_ = 0;
   int first_ = -1;
