@@ -127,11 +127,11 @@ std::vector<std::string> findings_of(const ScheduleSummary& summary) {
                               setup.carbon && setup.price ? ", each aimed at alone" : ""));
   }
   if (lead->shutdown) {
-    const Charge& total = lead->shutdown->of;
+    const Charge& total = lead->saving ? lead->saving->of : lead->shutdown->of;
     all.push_back(fmt::format(
         "{}dle nodes account for {} under easy. Shutting them down after {} {}; {}.", is_swept ? scope + "i" : "I",
         amounts(setup, total + lead->baseline->of_jobs * -1, total, false), duration_text(trial_shutdown),
-        amounts(setup, lead->shutdown->amount, total, true), wait_change(lead->shutdown->added_wait)));
+        amounts(setup, lead->shutdown->amount, lead->shutdown->of, true), wait_change(lead->shutdown->added_wait)));
   }
   return all;
 }

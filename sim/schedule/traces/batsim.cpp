@@ -73,7 +73,7 @@ class BatsimReader {
   std::string_view key_of(json::field& field) {
     line_ += std::count(seen_, field.key().raw(), '\n');
     seen_ = field.key().raw();
-    return field.unescaped_key();
+    return field.unescaped_key().value();
   }
 
   static std::string text_of(json::value value) {
