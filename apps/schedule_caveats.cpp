@@ -21,12 +21,10 @@ class Caveats {
       for (const ScheduleRow& row : study.rows) (this->*add_kind)(row);
     }
     if (study.lacks_bounds && scenario.wants_bounds.value_or(true)) {
-      const bool was_tried = scenario.wants_bounds || std::ranges::any_of(scenario.rows, [](const Setup& row) {
-                               return row.policy->moves_work();
-                             });
-      add(was_tried ? "There is no lower bound: the trace is too long or too overloaded for it, or a signal ends "
-                      "before easy does."
-                    : R"(The lower bounds would take longer than these policies; "bounds: true" computes them.)");
+      add(scenario.asks_for_bounds()
+              ? "There is no lower bound: the trace is too long or too overloaded for it, or a signal ends "
+                "before easy does."
+              : R"(The lower bounds would take longer than these policies; "bounds: true" computes them.)");
     }
   }
 

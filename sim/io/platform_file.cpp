@@ -94,7 +94,7 @@ class Reader {
     std::vector<std::string> keys = names_under("");
     keys.insert(keys.begin(), {"format", "base", "description", "calibrated", "model_error"});
     const std::vector<YamlValue> entries = root.entries(keys);
-    if (const auto base = std::ranges::find(entries, "base", &YamlValue::name); base != entries.end()) {
+    if (const YamlValue* base = find_entry(entries, "base")) {
       if (depth == max_bases) base->fail(fmt::format("the bases form a loop, or a chain of over {}", max_bases));
       const fs::path base_file =
           base->parse([&](const std::string& name) { return find_platform(name, file.parent_path()); });

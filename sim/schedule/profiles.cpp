@@ -76,7 +76,7 @@ class Profiler {
     return scenario_.jobs_of(setup).kernels.empty() && (setup.power_cap || !setup.job_power.kernel.empty());
   }
 
-  /// By their nodes: those asked for, and for green-window up to four more and their doublings.
+  /// By their nodes: those asked for, and for green-window the next three, then steps of a half more.
   [[nodiscard]] std::map<int, Case> cases_of(const KernelJob& job, const Setup& setup) const {
     const Placement placement = job.placement.empty() ? full_placement(*setup.platform) : job.placement;
     const int each = ranks_per_node(placement);

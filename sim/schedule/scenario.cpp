@@ -141,6 +141,10 @@ std::optional<int> ScheduleScenario::processors_per_node(const Setup& setup) con
   return setup.platform->node.sockets * setup.platform->socket.cores;
 }
 
+bool ScheduleScenario::asks_for_bounds() const {
+  return wants_bounds.value_or(std::ranges::any_of(rows, [](const Setup& row) { return row.policy->moves_work(); }));
+}
+
 Cluster ScheduleScenario::cluster(const Setup& setup) const {
   const Trace& trace = *jobs_of(setup).trace;
   const Platform& platform = *setup.platform;

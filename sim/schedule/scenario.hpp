@@ -86,6 +86,9 @@ struct ScheduleScenario {
     return places.at(places.contains(key) ? key : "");
   }
 
+  /// By its key, or else by a policy that moves work.
+  [[nodiscard]] bool asks_for_bounds() const;
+
   /// These fill in the defaults.
   [[nodiscard]] Cluster cluster(const Setup& setup) const;
   [[nodiscard]] Supply supply(const Setup& setup) const;

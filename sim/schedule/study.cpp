@@ -92,10 +92,8 @@ class ScheduleRunner {
         folder_(std::move(folder)),
         workers_(workers),
         profiles_(profile_jobs(scenario, fidelity, workers)) {
-    const bool moves_work =
-        std::ranges::any_of(scenario.rows, [](const Setup& row) { return row.policy->moves_work(); });
     if (scenario.wants_bounds.value_or(true))
-      most_arcs_ = scenario.wants_bounds || moves_work ? most_bound_arcs : most_unasked_arcs;
+      most_arcs_ = scenario.asks_for_bounds() ? most_bound_arcs : most_unasked_arcs;
   }
 
   ScheduleStudy run() {
@@ -197,7 +195,8 @@ class ScheduleRunner {
   [[nodiscard]] std::optional<Saving> saving_of(const ScheduleRun& run, const ScheduleRun& against) const {
     const Seconds end = std::max({study_.span, run.makespan, against.makespan});
     if (run.jobs != against.jobs || !is_covered(run.supply, end)) return std::nullopt;
-    return Saving{against.total(end) + run.total(end) * -1, against.total(end), run.mean_wait - against.mean_wait};
+    const Charge total = against.total(end);
+    return Saving{total + run.total(end) * -1, total, run.mean_wait - against.mean_wait};
   }
 
   [[nodiscard]] ScheduleRow row_of(const Setup& setup) const {

@@ -25,7 +25,6 @@ class BackfillQueue {
 
   void add(int job);
   void remove(int job);
-  [[nodiscard]] bool holds(int job) const { return waiting_[job]; }
   [[nodiscard]] int size() const { return size_; }
 
   [[nodiscard]] std::vector<int> jobs() const;

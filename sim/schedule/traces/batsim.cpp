@@ -37,8 +37,7 @@ class BatsimReader {
   void read(std::string& text) {
     text.erase(0, text.size() - without_byte_order_mark(text).size());
     text.reserve(text.size() + simdjson::SIMDJSON_PADDING);
-    text_ = text;
-    seen_ = text_.data();
+    seen_ = text.data();
     json::parser parser;
     json::document document;
     try {
@@ -191,7 +190,6 @@ class BatsimReader {
 
   const TraceFile& file_;
   Trace& trace_;
-  std::string_view text_;
   const char* seen_ = nullptr;
   long line_ = 1;
   bool has_tasks_ = false;
