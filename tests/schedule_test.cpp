@@ -178,6 +178,13 @@ BOOST_AUTO_TEST_CASE(kernel_jobs_take_what_a_sweep_predicts_and_get_idle_nodes) 
   BOOST_TEST(simulate("policy: easy\njobs: {kernel: ime, n: 500, nodes: 1}\n")[0]["jobs"] == 1);
 }
 
+BOOST_AUTO_TEST_CASE(a_time_limit_does_not_get_a_job_more_nodes_on_which_it_is_slower) {
+  const Json rows = simulate(
+      "platform: taurus\npolicy: [easy, green-window]\ngreen_windows: 10:00-14:00\ngreen_queue: b\njobs:\n"
+      "- {name: a, kernel: pdgesv, n: 200, nodes: 1, time_limit: 1 h}\n- {name: b, kernel: pdgemm, n: 900000, nodes: 1}\n");
+  BOOST_TEST(number(rows[1], "job_j") == number(rows[0], "job_j"), close);
+}
+
 BOOST_AUTO_TEST_CASE(a_cap_slows_the_jobs_of_a_trace_and_lowers_their_power) {
   const Json rows =
       schedule(swf_row(1, 0, 1000, 1, 1000, 0), "nodes: 1\npolicy: [easy, recorded]\npower_cap: [none, 90 W]\n");

@@ -152,8 +152,9 @@ class GreenWindow : public Policy {
     if (is_wanted_by(others_, !is_open || green_.size() == 0) || (is_open && is_wanted_by(green_, true)))
       return nullptr;
     const Shape* best = nullptr;
+    const Seconds as_asked = std::ranges::find(*request.shapes, request.nodes, &Shape::nodes)->time;
     for (const Shape& shape : *request.shapes) {
-      const bool is_faster = shape.time < (best == nullptr ? request.requested : best->time);
+      const bool is_faster = shape.time < (best == nullptr ? std::min(as_asked, request.requested) : best->time);
       if (shape.nodes > request.nodes && is_faster && machine_.free().holds(machine_.need(shape))) best = &shape;
     }
     return best;
