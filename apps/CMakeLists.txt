@@ -1,7 +1,7 @@
 add_library(kernel_program STATIC file_system.cpp kernel_options.cpp kernel_program.cpp)
 target_link_libraries(kernel_program PUBLIC kernels io PRIVATE CLI11::CLI11)
 
-add_executable(joulecast-kernel kernel_native.cpp)
+add_executable(joulecast-kernel kernel_native.cpp real_site.cpp)
 target_link_libraries(joulecast-kernel PRIVATE kernel_program recorder)
 # ScaLAPACK must find the BLAS wrappers in the program before it looks in OpenBLAS.
 set_target_properties(joulecast-kernel PROPERTIES ENABLE_EXPORTS ON)

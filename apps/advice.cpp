@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "apps/slurm_lines.hpp"
+#include "kernels/kernel_list.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/parameters.hpp"
@@ -35,6 +37,8 @@ std::string in_words(const Throttle& throttle) {
   return throttle.frequency ? fmt::format("{} and a clock of {}", cap, to_text(*throttle.frequency)) : cap;
 }
 
+bool has_dvfs(const Result& result) { return result.asked.configuration.problem.tuning.dvfs != Dvfs::none; }
+
 bool has_several_platforms(const Study& study) {
   return study.results.front().asked.platform != study.results.back().asked.platform;
 }
@@ -43,9 +47,11 @@ std::string in_words(const Study& study, const Case& asked) {
   const Configuration& run = asked.configuration;
   const Problem& problem = run.problem;
   std::string text = problem.kernel;
+  if (const auto phrases = tuning_phrases(problem); !phrases.empty())
+    text += fmt::format(" ({})", fmt::join(phrases, ", "));
   if (problem.block != default_block) text += fmt::format(" with blocks of {}", problem.block);
   text += " on " + counted(run.ranks, "rank");
-  if (problem.grid != squarest_grid(run.ranks)) text += fmt::format(" in a {} grid", to_text(problem.grid));
+  if (!has_usual_grid(problem)) text += fmt::format(" in a {} grid", to_text(problem.grid));
   Throttle throttle = run.throttle;
   if (throttle.power_cap >= asked.platform->socket.tdp) throttle.power_cap.reset();
   return fmt::format("{}, placed {} on {}{}, with {}", text, to_text(run.placement),
@@ -113,6 +119,19 @@ std::string why_none(const Study& study, const Choice& choice) {
   return text + ".";
 }
 
+std::string dvfs_premises(const Platform& platform) {
+  const auto value = [&](const char* key) {
+    const Parameter& parameter = parameter_named(key);
+    return fmt::format("{} ({})", format_quantity(parameter.get(platform), parameter.dimension, 3),
+                       to_text(platform.provenance.at(key).standing));
+  };
+  return fmt::format(
+      "DVFS on {} takes messages to be as fast at {} as at the high clock, and core power to follow the clock to the "
+      "power of {}. A switch takes {} and {}.",
+      platform.name, to_text(platform.clock.min), value("clock.power_exponent"), value("clock.switch_time"),
+      value("clock.switch_energy"));
+}
+
 std::string fitted_range(const Platform& platform, const std::vector<Result>& results) {
   const auto outside = std::ranges::count_if(results, [&](const Result& each) {
     return each.prediction && each.asked.platform.get() == &platform && each.asked.extrapolated();
@@ -140,8 +159,9 @@ Advice advise(const Study& study, const Choice& choice) {
                               in_words(study.goal.objective, best.cost()));
   const Result* plain = study.plain(choice);
   if (plain != nullptr && plain->asked != best.asked) {
-    advice.answer += fmt::format(", {} than the plain way (all cores, no cap)",
-                                 compared(study.goal.objective, best.cost(), plain->cost()));
+    advice.answer +=
+        fmt::format(", {} than the plain way (all cores, no cap{})",
+                    compared(study.goal.objective, best.cost(), plain->cost()), has_dvfs(best) ? ", no DVFS" : "");
     advice.answer += verdict(study.goal.objective, best.cost(), plain->cost(), choice.margin);
   } else if (plain != nullptr) {
     advice.answer += ", and no row does better than this plain way";
@@ -214,6 +234,11 @@ std::vector<std::string> caveats(const std::vector<Result>& results) {
     all.push_back(fmt::format("The search skipped {} that cannot be the best; the Pareto front is that of the others.",
                               counted(skipped, "row")));
   }
+  for (const KernelName& kernel : kernel_names) {
+    const auto is_its = [&](const Result& each) { return each.asked.configuration.problem.kernel == kernel.name; };
+    if (!kernel.caveat.empty() && std::ranges::any_of(results, is_its))
+      all.push_back(fmt::format("{} {}.", kernel.name, kernel.caveat));
+  }
   const bool is_throttled =
       std::ranges::any_of(results, [](const Result& each) { return each.asked.configuration.throttle.is_set(); });
   for (const Platform* platform : platforms_of(results)) {
@@ -225,6 +250,7 @@ std::vector<std::string> caveats(const std::vector<Result>& results) {
       all.push_back(
           fmt::format("The response of {} to caps and clocks is assumed, and so is what they save.", platform->name));
     }
+    if (std::ranges::any_of(results, has_dvfs)) all.push_back(dvfs_premises(*platform));
     if (std::string range = fitted_range(*platform, results); !range.empty()) all.push_back(std::move(range));
   }
   return all;

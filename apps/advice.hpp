@@ -1,19 +1,12 @@
 // A study's choices in words, for the terminal and the report alike.
 #pragma once
 
-#include <fmt/core.h>
-
-#include <concepts>
 #include <string>
 #include <vector>
 
 #include "sim/sweep/study.hpp"
 
 namespace joulecast {
-
-std::string counted(std::integral auto count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
 
 struct Advice {
   std::string question;

@@ -90,6 +90,7 @@ int measure(const MeasureOptions& options);
 
 struct ThrottleOptions {
   Throttle throttle;
+  bool dvfs = false;
   std::vector<std::string> command;
 };
 

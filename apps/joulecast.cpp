@@ -86,11 +86,13 @@ CLI::App* add_measure(CLI::App& app, MeasureOptions& options) {
   return command;
 }
 
-CLI::App* add_throttle(CLI::App& app, Throttle& throttle) {
+CLI::App* add_throttle(CLI::App& app, ThrottleOptions& options) {
+  Throttle& throttle = options.throttle;
   CLI::App* command =
       app.add_subcommand("throttle", "Run a command with a cap or a clock set on this node, then restore it");
   add_parsed(*command, "--power-cap", throttle.power_cap, parse_power_cap, "WATTS", "Per socket, as in 100W");
   add_parsed(*command, "--frequency", throttle.frequency, parse_frequency, "CLOCK", "As in 2.1GHz");
+  command->add_flag("--dvfs", options.dvfs, "Let pdgemm-daemon switch the clocks of its cores");
   command->footer("The command and its arguments follow --");
   return command;
 }
@@ -169,7 +171,7 @@ int run(int argc, char** argv) {
   MeasureOptions measure_options;
   const CLI::App* measure_command = add_measure(app, measure_options);
   ThrottleOptions throttle_options;
-  const CLI::App* throttle_command = add_throttle(app, throttle_options.throttle);
+  const CLI::App* throttle_command = add_throttle(app, throttle_options);
   const CLI::App* restore_command =
       app.add_subcommand("restore", "Take back a cap or clock that a killed program left on this node");
   ExportOptions export_options;

@@ -1,13 +1,20 @@
 // joulecast-kernel: a kernel on real MPI.
 #include <fmt/core.h>
 #include <mpi.h>
+#include <sched.h>
 
+#include <cstdlib>
+#include <optional>
 #include <stdexcept>
 #include <vector>
 
 #include "apps/kernel_program.hpp"
 #include "apps/native_main.hpp"
+#include "apps/real_site.hpp"
+#include "calib/meters/core_clock.hpp"
+#include "calib/meters/throttle_lease.hpp"
 #include "calib/monitor/communicator.hpp"
+#include "calib/monitor/pinning.hpp"
 #include "calib/monitor/recorder.hpp"
 #include "kernels/scalapack_library.hpp"
 #include "kernels/solve.hpp"
@@ -24,6 +31,18 @@ class RealMachine : public Machine {
   void start_allocation(Monitor& monitor) {
     monitor_ = &monitor;
     monitor.begin("allocation");
+  }
+
+  /// Collective. From now on a switch sets the clock of the core to which this rank is pinned. Throws InputError.
+  void take_clock() {
+    std::string complaint;
+    try {
+      clock_.emplace(sched_getcpu());
+    } catch (const std::runtime_error& error) {
+      complaint = error.what();
+    }
+    complaint = Communicator::copy_of(MPI_COMM_WORLD).first_text(complaint);
+    if (!complaint.empty()) throw InputError("--dvfs", complaint);
   }
 
   void start_solve() override {
@@ -44,9 +63,13 @@ class RealMachine : public Machine {
 
  private:
   void charge(const Work& /*work*/) override {}
+  void set_clock(ClockLevel level) override {
+    if (clock_) clock_->set(level);
+  }
 
   Monitor* monitor_ = nullptr;
   Seconds start_;
+  std::optional<CoreClock> clock_;
 };
 
 /// Refuses on all ranks if any node is too small, which is kinder than its out-of-memory killer.
@@ -54,6 +77,17 @@ void check_memory(Bytes per_rank) {
   Bytes room = host_memory() / Communicator::node_of(MPI_COMM_WORLD).size();
   MPI_Allreduce(MPI_IN_PLACE, &room.value, 1, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
   require_memory(per_rank, room, "each rank");
+}
+
+/// Collective. Only under a lease on every node is it sure that the clocks will be restored.
+bool should_set_clock(const KernelOptions& options, int ranks) {
+  if (options.problem.tuning.dvfs == Dvfs::none) return false;
+  int leased = std::getenv(dvfs_variable) != nullptr && is_node_throttled() ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &leased, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  if (leased == ranks || (leased == 0 && options.runs.empty())) return leased == ranks;
+  throw InputError("--dvfs", fmt::format(R"({}; start each rank with "joulecast throttle --dvfs --" in front)",
+                                         leased > 0 ? "some ranks may set their clock and others not"
+                                                    : "the run would be recorded with switches that set no clock"));
 }
 
 RealMachine& real_machine() {
@@ -70,17 +104,26 @@ int run(int argc, const char* const* argv, int rank, int ranks) {
       return 0;
     }
     const auto [problem, system] = open_input(options);
-    const auto kernel = make_kernel(problem, ranks);
+    const auto kernel = make_kernel(problem, ranks, real_site());
     check_memory(kernel->facts().memory_per_rank + system->kept_memory() / ranks);
-    Recorder recorder(options.runs, options.placement);
+    const bool sets_clock = should_set_clock(options, ranks);
+    Recorder recorder(options.runs, sets_clock ? pin_ranks(options.placement) : options.placement);
+    if (sets_clock) real_machine().take_clock();
     real_machine().start_allocation(recorder.monitor());
     const SolveReport solved = solve(*kernel, real_machine(), *system);
     const MeasuredRun measured = recorder.run_of("solve", Activity::kernel, problem, solved.time);
     const auto tallies = Communicator::copy_of(MPI_COMM_WORLD).join(std::vector{solved.tally});
     int status = 0;
     if (rank == 0) {
-      status =
-          report(options, {problem, solved.time, kernel->facts().useful_flops, tallies, solved.verdict, {}, measured});
+      status = report(options, {problem,
+                                solved.time,
+                                kernel->facts().useful_flops,
+                                tallies,
+                                solved.verdict,
+                                {},
+                                kernel->facts().tuned,
+                                measured,
+                                sets_clock});
       if (!measured.energies.package && !options.runs.empty()) {
         fmt::print(stderr, "joulecast: the row has no energies; {}\n", recorder.monitor().message());
       }

@@ -1,17 +1,52 @@
 #include "apps/kernel_options.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "apps/command_line.hpp"
 #include "kernels/kernel_list.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
+namespace {
+
+void add_tuning(CLI::App& app, Tuning& tuning) {
+  for (const TuningKey& key : tuning_keys) {
+    const auto store = [&](const std::string& text) { located(key.flag(), [&] { key.parse(text, tuning); }); };
+    app.add_option_function<std::string>(key.flag(), store, key.help)
+        ->type_name(key.type)
+        ->group("Options of pdgemm-daemon");
+  }
+}
+
+void check_input(const KernelOptions& options) {
+  const Problem& problem = options.problem;
+  if (problem.n == 0 && options.matrix.empty()) throw InputError("give the order with --n, or a file with --matrix");
+  if (options.fidelity != Fidelity::execute && !(options.matrix.empty() && options.solution.empty())) {
+    throw InputError("--matrix and --solution need --fidelity execute; the others do no arithmetic");
+  }
+  if (kernel_named(problem.kernel).task == Task::multiply &&
+      !(options.solution.empty() && options.right_hand_side.empty())) {
+    throw InputError(problem.kernel + " multiplies A by itself, and takes neither --rhs nor --solution");
+  }
+  for (const std::string& kept : {options.matrix, options.right_hand_side, options.runs}) {
+    for (const auto& [name, output] : {std::pair("--solution", options.solution), {"--regions", options.regions}}) {
+      if (std::error_code missing;
+          std::filesystem::equivalent(kept, output, missing) || (!kept.empty() && kept == output)) {
+        throw InputError(name, "would overwrite another of this run's files; choose another name");
+      }
+    }
+  }
+}
+
+}  // namespace
 
 KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks, bool simulated) {
   KernelOptions options;
   Problem& problem = options.problem;
-  problem.grid = squarest_grid(ranks);
+
   const auto is_json = [](std::string_view text) {
     return parse_choice("format", text, std::array<std::string, 2>{"text", "json"}) == 1;
   };
@@ -19,7 +54,8 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
   CLI::App app(simulated ? "Runs one kernel under smpirun, on a platform written by \"joulecast export\"."
                          : "Runs one kernel under mpirun, and checks its answer.",
                simulated ? "joulecast-kernel-smpi" : "joulecast-kernel");
-  add_parsed(app, "kernel", problem.kernel, parse_kernel, "NAME", "ime, pdgesv or pdgemm")->required();
+  add_parsed(app, "kernel", problem.kernel, parse_kernel, "NAME", fmt::format("{}", fmt::join(kernel_words(), ", ")))
+      ->required();
   auto* n = add_parsed(app, "--n", problem.n, count_up_to(max_order), "N", "Order of the generated system");
   auto* matrix =
       app.add_option("--matrix", options.matrix, "Read A from a Matrix Market file")->type_name("FILE")->excludes(n);
@@ -29,7 +65,8 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
   app.add_option("--solution", options.solution, "Write x to a Matrix Market file")->type_name("FILE");
   add_parsed(app, "--precision", problem.precision, parse_precision, "NAME", "double (default) or single");
   add_parsed(app, "--block", problem.block, count_up_to(max_block), "N", "ScaLAPACK's block size (default: 64)");
-  add_parsed(app, "--grid", problem.grid, parse_grid, "RxC", "Process grid (default: the squarest)");
+  const auto* grid = add_parsed(app, "--grid", problem.grid, parse_grid, "RxC", "Process grid (default: the squarest)");
+  add_tuning(app, problem.tuning);
   add_parsed(app, "--format", options.json, is_json, "NAME", "text (default) or json");
   app.add_flag("--per-rank", options.per_rank, "Add each rank's counts to the JSON");
   if (simulated) {
@@ -55,22 +92,11 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
   options.help = parse_command_line(app, argc, argv);
   if (options.help) return options;
 
-  if (problem.n == 0 && options.matrix.empty()) throw InputError("give the order with --n, or a file with --matrix");
-  if (options.fidelity != Fidelity::execute && !(options.matrix.empty() && options.solution.empty())) {
-    throw InputError("--matrix and --solution need --fidelity execute; the others do no arithmetic");
+  if (grid->count() == 0) problem.grid = kernel_named(problem.kernel).grid_for(ranks);
+  for (const TuningKey& key : tuning_keys) {
+    if (app.count(key.flag()) > 0 && !key.applies_to(problem)) throw InputError(key.flag(), key.complaint());
   }
-  if (kernel_named(problem.kernel).task == Task::multiply &&
-      !(options.solution.empty() && options.right_hand_side.empty())) {
-    throw InputError(problem.kernel + " multiplies A by itself, and takes neither --rhs nor --solution");
-  }
-  for (const std::string& kept : {options.matrix, options.right_hand_side, options.runs}) {
-    for (const auto& [name, output] : {std::pair("--solution", options.solution), {"--regions", options.regions}}) {
-      if (std::error_code missing;
-          std::filesystem::equivalent(kept, output, missing) || (!kept.empty() && kept == output)) {
-        throw InputError(name, "would overwrite another of this run's files; choose another name");
-      }
-    }
-  }
+  check_input(options);
   return options;
 }
 

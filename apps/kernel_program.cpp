@@ -7,8 +7,10 @@
 
 #include "apps/file_system.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/input_error.hpp"
 #include "sim/io/prediction_json.hpp"
 #include "sim/io/table.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
@@ -17,6 +19,10 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 void print(const Json& object) { fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+
+Record tuning_of(const KernelOutcome& outcome, const Tally& total) {
+  return joined(tuning_record(outcome.problem), tuned_record(outcome.tuned, total.switches));
+}
 
 void print_json(const KernelOptions& options, const KernelOutcome& outcome, const Tally& total,
                 const std::string& failure) {
@@ -33,6 +39,12 @@ void print_json(const KernelOptions& options, const KernelOutcome& outcome, cons
                  {"gflops", (outcome.useful_flops / outcome.time).value / 1e9},
                  {"flops", total.flops.value},
                  {"bytes", total.bytes.value}};
+  if (const std::string_view caveat = kernel_named(problem.kernel).caveat; !caveat.empty())
+    object["note"] = fmt::format("{} {}", problem.kernel, caveat);
+  if (outcome.tuned) {
+    for (const Field& field : tuning_of(outcome, total)) object[std::string(field.column)] = json_of(field.cell);
+    if (outcome.measured) object["clock_set"] = outcome.sets_clock;
+  }
   if (outcome.verdict) object["residual"] = outcome.verdict->residual;
   if (outcome.prediction) add_json(object, *outcome.prediction);
   if (const auto& run = outcome.measured) {
@@ -49,14 +61,31 @@ void print_json(const KernelOptions& options, const KernelOutcome& outcome, cons
   print(object);
 }
 
+void print_tuning(const KernelOutcome& outcome, const Tuned& tuned, long switches) {
+  const auto size = [](Bytes bytes) { return format_quantity(bytes.value, Dimension::size, 3); };
+  const Tuning& tuning = outcome.problem.tuning;
+  std::string chunks;
+  if (tuned.row_chunk > Bytes()) chunks += fmt::format(", chunks of {} along rows", size(tuned.row_chunk));
+  if (tuned.column_chunk > Bytes()) chunks += fmt::format(", chunks of {} along columns", size(tuned.column_chunk));
+  fmt::print("broadcast  {}{}\n", to_text(tuning.broadcast), chunks);
+  fmt::print("dvfs       {}, {} at a time, in {} of a node\n", to_text(tuning.dvfs), counted(tuned.group, "panel"),
+             size(tuned.extra_memory));
+  const bool only_counts = switches > 0 && outcome.measured && !outcome.sets_clock;
+  fmt::print("switches   {}{}\n", switches,
+             only_counts ? R"( (counted only; "joulecast throttle --dvfs" lets them set the clock))" : "");
+}
+
 void print_text(const KernelOutcome& outcome, const Tally& total) {
   const Problem& problem = outcome.problem;
   fmt::print("kernel     {}, {} precision, n = {}, grid {}{}\n", problem.kernel, to_text(problem.precision), problem.n,
              to_text(problem.grid),
              kernel_named(problem.kernel).has_block ? fmt::format(", block {}", problem.block) : "");
+  if (const std::string_view caveat = kernel_named(problem.kernel).caveat; !caveat.empty())
+    fmt::print("note       {} {}\n", problem.kernel, caveat);
   fmt::print("time_s     {:.9g} ({})\n", outcome.time.value, outcome.prediction ? "simulated" : "measured");
   fmt::print("gflops     {:.4g}\n", (outcome.useful_flops / outcome.time).value / 1e9);
   fmt::print("flops      {:.0f}\nbytes      {:.0f}\n", total.flops.value, total.bytes.value);
+  if (const auto& tuned = outcome.tuned) print_tuning(outcome, *tuned, total.switches);
   if (outcome.prediction) {
     const Bill& bill = outcome.prediction->bill;
     fmt::print("energy_j   {:.9g} (modelled)\npackage_j  {:.9g}\ndram_j     {:.9g}\nwall_j     {:.9g}\n",

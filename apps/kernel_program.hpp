@@ -27,8 +27,10 @@ struct KernelOutcome {
   Flops useful_flops;
   std::span<const Tally> tallies;  // by rank
   std::optional<Verdict> verdict;
-  std::optional<Prediction> prediction;   // in simulation
+  std::optional<Prediction> prediction;  // in simulation
+  std::optional<Tuned> tuned;
   std::optional<MeasuredRun> measured{};  // on real nodes
+  bool sets_clock = false;                // likewise
 };
 
 /// Prints the outcome, writes the solution if that was asked for, and returns the exit status.

@@ -10,6 +10,7 @@
 
 #include "apps/advice.hpp"
 #include "kernels/kernel_list.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 
@@ -21,7 +22,8 @@ struct Setting {
   const char* title;
   char alignment;
   bool always;
-  std::string (*text)(const Case&);
+  std::function<std::string(const Case&)> text;
+  bool is_optional = false;  // an empty cell means that it does not apply
 };
 
 #define TEXT(expression)                                             \
@@ -30,19 +32,27 @@ struct Setting {
     return expression;                                               \
   }
 
-const std::array<Setting, 11> settings = {{
-    {"platform", '<', false, TEXT(asked.platform->name)},
-    {"kernel", '<', true, TEXT(run.problem.kernel)},
-    {"precision", '<', false, TEXT(to_text(run.problem.precision))},
-    {"n", '>', true, TEXT(std::to_string(run.problem.n))},
-    {"block", '>', false, TEXT(kernel_named(run.problem.kernel).has_block ? std::to_string(run.problem.block) : "")},
-    {"ranks", '>', true, TEXT(std::to_string(run.ranks))},
-    {"grid", '>', false, TEXT(run.problem.grid == squarest_grid(run.ranks) ? "" : to_text(run.problem.grid))},
-    {"placement", '>', true, TEXT(to_text(run.placement))},
-    {"nodes", '>', true, TEXT(std::to_string(nodes_needed(run.ranks, run.placement)))},
-    {"cap", '>', false, TEXT(run.throttle.power_cap ? to_text(*run.throttle.power_cap) : "TDP")},
-    {"clock", '>', false, TEXT(run.throttle.frequency ? to_text(*run.throttle.frequency) : "auto")},
-}};
+std::vector<Setting> settings() {
+  std::vector<Setting> all = {
+      {"platform", '<', false, TEXT(asked.platform->name)},
+      {"kernel", '<', true, TEXT(run.problem.kernel)},
+      {"precision", '<', false, TEXT(to_text(run.problem.precision))},
+      {"n", '>', true, TEXT(std::to_string(run.problem.n))},
+      {"block", '>', false, TEXT(kernel_named(run.problem.kernel).has_block ? std::to_string(run.problem.block) : ""),
+       true},
+      {"ranks", '>', true, TEXT(std::to_string(run.ranks))},
+      {"grid", '>', false, TEXT(has_usual_grid(run.problem) ? "" : to_text(run.problem.grid))},
+      {"placement", '>', true, TEXT(to_text(run.placement))},
+      {"nodes", '>', true, TEXT(std::to_string(nodes_needed(run.ranks, run.placement)))},
+      {"cap", '>', false, TEXT(run.throttle.power_cap ? to_text(*run.throttle.power_cap) : "TDP")},
+      {"clock", '>', false, TEXT(run.throttle.frequency ? to_text(*run.throttle.frequency) : "auto")},
+  };
+  for (const TuningKey& key : tuning_keys) {
+    all.push_back(
+        {key.name, '>', false, [&key](const Case& asked) { return key.text(asked.configuration.problem); }, true});
+  }
+  return all;
+}
 
 std::string marks(const std::optional<Merit>& merit) {
   if (!merit) return "";
@@ -78,12 +88,12 @@ std::string result_table(const std::vector<Result>& results) {
   std::vector<std::vector<std::string>> lines(results.size() + 1);
   std::string alignment;
   std::vector<std::string> common;
-  for (const Setting& setting : settings) {
+  for (const Setting& setting : settings()) {
     std::vector<std::string> cells(results.size());
     std::ranges::transform(results, cells.begin(), setting.text, &Result::asked);
     const auto first = std::ranges::find_if_not(cells, &std::string::empty);
     const auto agrees = [&](const std::string& cell) {
-      return cell == *first || (cell.empty() && setting.title == std::string_view("block"));
+      return cell == *first || (cell.empty() && setting.is_optional);
     };
     if (first == cells.end()) continue;
     if (!setting.always && std::ranges::all_of(cells, agrees)) {

@@ -5,6 +5,7 @@
 
 #include "apps/advice.hpp"
 #include "apps/schedule_summary.hpp"
+#include "sim/io/values.hpp"
 #include "sim/model/parameters.hpp"
 
 namespace joulecast {

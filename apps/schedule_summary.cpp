@@ -9,6 +9,7 @@
 
 #include "apps/advice.hpp"
 #include "apps/result_table.hpp"
+#include "sim/io/values.hpp"
 
 namespace joulecast {
 namespace {

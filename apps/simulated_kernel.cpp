@@ -56,7 +56,8 @@ void run_rank(int argc, char** argv) {
     job->run_rank(rank, *system);
     int status = 0;
     for (const Prediction& each : job->predictions()) {
-      status = report(options, {problem, each.bill.time, each.useful_flops, job->tallies(), job->verdict(), each});
+      status = report(options,
+                      {problem, each.bill.time, each.useful_flops, job->tallies(), job->verdict(), each, each.tuned});
     }
     finish(status);
   } catch (const InputError& error) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/kernel_list.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 
@@ -36,7 +37,8 @@ std::string kernel_command(const Configuration& run) {
   std::string command = fmt::format("joulecast-kernel {} --n {}", problem.kernel, problem.n);
   if (problem.precision != Precision::double_precision) command += " --precision " + to_text(problem.precision);
   if (problem.block != default_block) command += fmt::format(" --block {}", problem.block);
-  if (problem.grid != squarest_grid(run.ranks)) command += " --grid " + to_text(problem.grid);
+  if (!has_usual_grid(problem)) command += " --grid " + to_text(problem.grid);
+  for (const std::string& argument : tuning_arguments(problem)) command += " " + argument;
   return command;
 }
 
@@ -51,9 +53,11 @@ std::string slurm_lines(const Result& result) {
                                  run.ranks, ranks_per_node(run.placement), binding(run, platform->socket.cores));
   if (const auto& clock = run.throttle.frequency) step += fmt::format(" --cpu-freq={:.0f}", clock->value / 1e3);
   // Slurm has no option for a cap.
+  std::string held = run.problem.tuning.dvfs == Dvfs::none ? "" : " --dvfs";
   if (const auto& cap = run.throttle.power_cap; cap && *cap < platform->socket.tdp) {
-    step += fmt::format(" joulecast throttle --power-cap {:g}W --", cap->value);
+    held += fmt::format(" --power-cap {:g}W", cap->value);
   }
+  if (!held.empty()) step += fmt::format(" joulecast throttle{} --", held);
   return fmt::format("sbatch --nodes={} --exclusive --mem=0 --time={} job.sh\n{} {}  # in job.sh\n", nodes, minutes,
                      step, kernel_command(run));
 }

@@ -13,15 +13,17 @@
 namespace joulecast {
 
 int throttle(const ThrottleOptions& options) {
-  if (options.command.empty() || !options.throttle.is_set()) {
+  if (options.command.empty() || (!options.throttle.is_set() && !options.dvfs)) {
     throw InputError(
-        "give a cap or a clock, and the command after --, as in: joulecast throttle --power-cap 100W -- ./solver");
+        "give a cap, a clock or --dvfs, and the command after --, as in: joulecast throttle --power-cap 100W -- "
+        "./solver");
   }
   if (options.throttle.power_cap.value_or(Watts(1)) < Watts(1)) throw InputError("--power-cap", "must be at least 1 W");
-  ThrottleLease lease(options.throttle);
+  ThrottleLease lease(options.throttle, options.dvfs);
   const Throttle& set = lease.throttle();
   if (set.power_cap) setenv(power_cap_variable, cap_word(set).c_str(), 1);
   if (set.frequency) setenv(frequency_variable, clock_word(set).c_str(), 1);
+  if (options.dvfs) setenv(dvfs_variable, "1", 1);
   int status = 0;
   try {
     status = run_command(options.command);

@@ -1,5 +1,6 @@
 add_library(kernels STATIC
-  ime.cpp ime_update.cpp kernel.cpp messenger.cpp pblas_skeleton.cpp pdgemm.cpp pdgesv.cpp pdgesv_skeleton.cpp
+  broadcasts.cpp daemon_tuning.cpp ime.cpp ime_blocked.cpp ime_columns.cpp ime_table.cpp ime_update.cpp kernel.cpp
+  matrix_layout.cpp messenger.cpp pblas_skeleton.cpp pdgemm.cpp pdgemm_daemon.cpp pdgesv.cpp pdgesv_skeleton.cpp
   scalapack_kernel.cpp scalapack_library.cpp solve.cpp system.cpp)
 target_link_libraries(kernels PUBLIC model mpi_header ${CMAKE_DL_LIBS})
 set_source_files_properties(ime_update.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fopenmp-simd;-ffp-contract=fast")

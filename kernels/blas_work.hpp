@@ -1,4 +1,5 @@
-// The work of each BLAS routine that ScaLAPACK calls. The wrappers around the real BLAS and the skeletons both use it.
+// The work of each BLAS routine that ScaLAPACK calls. The wrappers around the real BLAS, the skeletons and our own
+// kernels all use it.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +14,7 @@ struct BlasWork {
   [[nodiscard]] Work gemm(double m, double n, double k) const {
     return make(class_of(std::min({m, n, k})), 2 * m * n * k, m * k + k * n, m * n);
   }
-  /// A triangle of order `order` against `vectors` right-hand sides.
+  /// A triangle of order `order` against `vectors` right-hand sides. Multiplying them by it is the same work.
   [[nodiscard]] Work trsm(double order, double vectors, bool unit_diagonal) const {
     const double flops = order * vectors * (unit_diagonal ? order - 1 : order);
     return make(class_of(vectors), flops, order * (order + 1) / 2, order * vectors);

@@ -64,6 +64,9 @@ struct Phase {
   // where each step forgets all but the one before.
   int settling = 0;
   int period = 1;  // after so many steps, the same ranks play the same parts again
+  // Its steps are dealt out evenly before those of the next phase. They are more of the messages with which each of
+  // those opens, so they pass at the low clock, and fill no pipeline of their own.
+  bool is_prelude = false;
 
   [[nodiscard]] bool pipelined() const { return settling > 0; }
 };
@@ -76,6 +79,7 @@ class Kernel {
     Flops useful_flops;
     Bytes memory_per_rank;  // of the rank that needs most
     std::vector<Phase> phases;
+    std::optional<Tuned> tuned{};
   };
 
   explicit Kernel(Facts facts) : facts_(std::move(facts)) {}
@@ -100,9 +104,10 @@ class Kernel {
 };
 
 /// Throws Refusal where the kernel cannot use `ranks` ranks in the problem's grid.
-std::unique_ptr<Kernel> make_kernel(const Problem& problem, int ranks);
+std::unique_ptr<Kernel> make_kernel(const Problem& problem, int ranks, const Site& site = {});
 
-#define JOULECAST_DECLARE_KERNEL(name, make, ...) std::unique_ptr<Kernel> make(const Problem& problem);
+#define JOULECAST_DECLARE_KERNEL(name, make, ...) \
+  std::unique_ptr<Kernel> make(const Problem& problem, const Site& site);
 JOULECAST_KERNELS(JOULECAST_DECLARE_KERNEL)
 
 /// Makes a Class<double> or a Class<float>, as a pointer to Base.
@@ -113,6 +118,24 @@ std::unique_ptr<Base> make_for(Precision precision, Arguments&&... arguments) {
   }
   return std::make_unique<Class<float>>(std::forward<Arguments>(arguments)...);
 }
+
+/// A kernel whose steps and solver are one class, Rank<Real>(problem, seam, messenger, system = nullptr).
+template <template <class> class Rank>
+class KernelOf : public Kernel {
+ public:
+  KernelOf(Problem problem, Facts facts) : Kernel(std::move(facts)), problem_(std::move(problem)) {}
+
+  [[nodiscard]] std::unique_ptr<Steps> steps(Seam& seam, Messenger& messenger) const override {
+    return make_for<Steps, Rank>(problem_.precision, problem_, seam, messenger);
+  }
+
+  [[nodiscard]] std::unique_ptr<Solver> solver(Machine& machine, Messenger& messenger, System& system) const override {
+    return make_for<Solver, Rank>(problem_.precision, problem_, machine, messenger, &system);
+  }
+
+ private:
+  Problem problem_;
+};
 
 /// The work of LU, by which every dense solver is rated.
 inline Flops dense_solve_flops(double n) { return Flops(2 * n * n * n / 3); }

@@ -6,29 +6,51 @@
 #include <cstdint>
 #include <string_view>
 
-// KERNEL(name, function that makes it, task, whether it has a block size)
-#define JOULECAST_KERNELS(KERNEL)            \
-  KERNEL("ime", make_ime, solve, false)      \
-  KERNEL("pdgesv", make_pdgesv, solve, true) \
-  KERNEL("pdgemm", make_pdgemm, multiply, true)
+#include "sim/model/problem.hpp"
+
+// KERNEL(name, function that makes it, the other members of KernelName)
+#define JOULECAST_KERNELS(KERNEL)                                                                                     \
+  KERNEL("ime", make_ime, .grid = GridShape::square)                                                                  \
+  KERNEL("ime-columns", make_ime_columns, .grid = GridShape::one_row)                                                 \
+  KERNEL(                                                                                                             \
+      "ime-blocked", make_ime_blocked, .has_block = true,                                                             \
+      .caveat =                                                                                                       \
+          "is not the published algorithm: it blocks IMe's levels into matrix products. Like IMe, it does not pivot") \
+  KERNEL("pdgesv", make_pdgesv, .has_block = true)                                                                    \
+  KERNEL("pdgemm", make_pdgemm, .task = Task::multiply, .has_block = true)                                            \
+  KERNEL("pdgemm-daemon", make_pdgemm_daemon, .task = Task::multiply, .has_block = true, .has_tuning = true)
 
 namespace joulecast {
 
 /// Kernels with the same task can be compared with each other.
 enum class Task : std::uint8_t { solve, multiply };
 
+enum class GridShape : std::uint8_t { any, square, one_row };
+
 struct KernelName {
   std::string_view name;
-  Task task;
-  bool has_block;
+  Task task = Task::solve;
+  GridShape grid = GridShape::any;
+  bool has_block = false;
+  bool has_tuning = false;
+  std::string_view caveat{};  // follows its name wherever its figures are shown
+
+  /// Where the user gives none.
+  [[nodiscard]] constexpr Grid grid_for(int ranks) const {
+    return grid == GridShape::one_row ? Grid{1, ranks} : squarest_grid(ranks);
+  }
 };
 
-#define JOULECAST_KERNEL_NAME(name, make, task, has_block) KernelName{name, Task::task, has_block},
+#define JOULECAST_KERNEL_NAME(word, make, ...) KernelName{.name = word, __VA_ARGS__},
 inline constexpr std::array kernel_names{JOULECAST_KERNELS(JOULECAST_KERNEL_NAME)};
 
 /// `name` must be in the list.
 constexpr const KernelName& kernel_named(std::string_view name) {
   return *std::ranges::find(kernel_names, name, &KernelName::name);
+}
+
+inline bool has_usual_grid(const Problem& problem) {
+  return problem.grid == kernel_named(problem.kernel).grid_for(problem.grid.ranks());
 }
 
 }  // namespace joulecast

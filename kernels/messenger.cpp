@@ -35,9 +35,9 @@ void Messenger::finish_sends() {
   sends_.clear();
 }
 
-bool Messenger::skips_receive(Payload payload) {
+bool Messenger::skips_receive(Payload payload, long messages) {
   if (dry_tally_ == nullptr) return false;
-  ++dry_tally_->messages;
+  dry_tally_->messages += messages;
   dry_tally_->message_bytes += Bytes(static_cast<double>(payload.size));
   return true;
 }

@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,18 @@ namespace joulecast {
 struct Payload {
   void* data = nullptr;
   long size = 0;
+
+  /// So many bytes from `first` on, or as many as there are.
+  [[nodiscard]] Payload part(long first, long bytes) const {
+    return {data == nullptr ? nullptr : static_cast<char*>(data) + first, std::min(bytes, size - first)};
+  }
 };
+
+/// `count` entries of `values` from `first` on. The vector is empty where arithmetic is skipped.
+template <class Real>
+Payload words(std::vector<Real>& values, long count, long first = 0) {
+  return {values.empty() ? nullptr : values.data() + first, count * long{sizeof(Real)}};
+}
 
 class Messenger {
  public:
@@ -46,9 +58,11 @@ class Messenger {
   /// Waits for one of the requests that are not null, makes it null and returns its position.
   int wait_any(std::span<MPI_Request> requests);
 
- private:
-  bool skips_receive(Payload payload);
+  /// True on a rank that sends nothing, which then counts `payload` as received in so many messages.
+  bool skips_receive(Payload payload, long messages = 1);
+  [[nodiscard]] bool is_dry() const { return dry_tally_ != nullptr; }
 
+ private:
   int rank_ = 0;
   Tally* dry_tally_ = nullptr;
   std::vector<MPI_Request> sends_;

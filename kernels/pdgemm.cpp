@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/pblas_skeleton.hpp"
+#include "kernels/product_solver.hpp"
 #include "kernels/scalapack_kernel.hpp"
 
 namespace joulecast {
@@ -73,49 +74,32 @@ class PdgemmSkeleton : public Steps {
 };
 
 template <class Real>
-class PdgemmSolver : public Solver {
+class PdgemmSolver : public ProductSolver<Real> {
  public:
   PdgemmSolver(const Problem& problem, Machine& machine, int rank, System& system)
-      : problem_(problem), system_(system), grid_(problem, machine, rank) {
-    if (!machine.computes()) return;
-    left_ = load_share<Real>(system, grid_.share());
-    right_ = left_;
-    product_.resize(left_.size());
-  }
+      : ProductSolver<Real>({problem, rank}, machine.computes() ? &system : nullptr), grid_(problem, machine, rank) {}
 
   void solve() override {
-    const auto matrix = grid_.descriptor(problem_.n);
-    const int* n = &problem_.n;
+    const auto matrix = grid_.descriptor(grid_.n);
+    const int* n = &grid_.n;
     const int first = 1;
     const Real one = 1;
     const Real zero = 0;
-    grid_.call(std::is_same_v<Real, double> ? "pdgemm_" : "psgemm_", "N", "N", n, n, n, &one, grid_.storage(left_),
-               &first, &first, matrix.data(), grid_.storage(right_), &first, &first, matrix.data(), &zero,
-               grid_.storage(product_), &first, &first, matrix.data());
-  }
-
-  Verdict check() override {
-    const auto column = [this](std::size_t j, std::span<double> out) {
-      std::copy_n(product_.data() + j * out.size(), out.size(), out.begin());
-    };
-    return check_square(system_, grid_.share(), column, problem_.precision);
+    grid_.call(std::is_same_v<Real, double> ? "pdgemm_" : "psgemm_", "N", "N", n, n, n, &one, grid_.storage(this->left),
+               &first, &first, matrix.data(), grid_.storage(this->right), &first, &first, matrix.data(), &zero,
+               grid_.storage(this->product), &first, &first, matrix.data());
   }
 
  private:
-  const Problem& problem_;
-  System& system_;
   BlacsGrid grid_;
-  std::vector<Real> left_;
-  std::vector<Real> right_;
-  std::vector<Real> product_;
 };
 
 class Pdgemm : public ScalapackKernel {
  public:
   explicit Pdgemm(const Problem& problem)
       : ScalapackKernel(problem, {.main_class = WorkClass::dense,
-                                  .useful_flops = Flops(2.0 * problem.n * problem.n * problem.n),
-                                  .memory_per_rank = memory_for(problem, 3),
+                                  .useful_flops = product_flops(problem.n),
+                                  .memory_per_rank = block_cyclic_memory(problem, 3),
                                   .phases = {{(problem.n - 1) / step_width(problem) + 1, rings_settle}}}),
         groups_(groups_of(problem)) {}
 
@@ -133,6 +117,8 @@ class Pdgemm : public ScalapackKernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_pdgemm(const Problem& problem) { return std::make_unique<Pdgemm>(problem); }
+std::unique_ptr<Kernel> make_pdgemm(const Problem& problem, const Site& /*site*/) {
+  return std::make_unique<Pdgemm>(problem);
+}
 
 }  // namespace joulecast

@@ -39,7 +39,7 @@ class PdgesvSolver : public Solver {
   Verdict check() override {
     const Share share = grid_.share();
     std::vector<double> x(problem_.n);
-    if (grid_.columns().me == 0) {
+    if (grid_.columns.me == 0) {
       for (std::size_t i = 0; i < share.rows.size(); ++i) x[share.rows[i]] = x_[i];
     }
     Verdict verdict = check_solution(system_, share, std::move(x), problem_.precision);
@@ -54,9 +54,9 @@ class PdgesvSolver : public Solver {
     const long offset = column - matrix_;
     const int local_row = static_cast<int>(offset % grid_.leading_dimension());
     const int local_column = static_cast<int>(offset / grid_.leading_dimension());
-    const int pivot = scripted_pivot(grid_.columns().global(local_column), problem_.n);
-    const bool wins = grid_.rows().holds(pivot);
-    const int position = wins ? grid_.rows().count_below(pivot) - local_row : 0;
+    const int pivot = scripted_pivot(grid_.columns.global(local_column), problem_.n);
+    const bool wins = grid_.rows.holds(pivot);
+    const int position = wins ? grid_.rows.count_below(pivot) - local_row : 0;
     column[position] = wins ? 2 : 1;
     return position + 1;
   }
@@ -76,7 +76,7 @@ class Pdgesv : public ScalapackKernel {
   explicit Pdgesv(const Problem& problem)
       : ScalapackKernel(problem, {.main_class = WorkClass::dense,
                                   .useful_flops = dense_solve_flops(problem.n),
-                                  .memory_per_rank = memory_for(problem, 1),
+                                  .memory_per_rank = block_cyclic_memory(problem, 1),
                                   .phases = pdgesv_phases(problem)}) {}
 
   [[nodiscard]] std::unique_ptr<Steps> steps(Seam& seam, Messenger& messenger) const override {
@@ -90,6 +90,8 @@ class Pdgesv : public ScalapackKernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_pdgesv(const Problem& problem) { return std::make_unique<Pdgesv>(problem); }
+std::unique_ptr<Kernel> make_pdgesv(const Problem& problem, const Site& /*site*/) {
+  return std::make_unique<Pdgesv>(problem);
+}
 
 }  // namespace joulecast

@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "kernels/block_cyclic.hpp"
 #include "kernels/kernel.hpp"
+#include "kernels/matrix_layout.hpp"
 #include "kernels/seam.hpp"
 #include "kernels/system.hpp"
 
@@ -23,9 +23,6 @@ class ScalapackKernel : public Kernel {
  protected:
   ScalapackKernel(const Problem& problem, Facts facts);
 
-  /// The memory of the rank with the largest share, for so many matrices and the panels that it receives.
-  static Bytes memory_for(const Problem& problem, int matrices);
-
   [[nodiscard]] const Problem& problem() const { return problem_; }
 
  private:
@@ -33,7 +30,7 @@ class ScalapackKernel : public Kernel {
 };
 
 /// One rank's BLACS context, and its share of an n by n matrix there.
-class BlacsGrid {
+class BlacsGrid : public MatrixLayout {
  public:
   using Descriptor = std::array<int, 9>;
 
@@ -43,21 +40,18 @@ class BlacsGrid {
   BlacsGrid& operator=(const BlacsGrid&) = delete;
   ~BlacsGrid();
 
-  [[nodiscard]] const BlockCyclic& rows() const { return rows_; }
-  [[nodiscard]] const BlockCyclic& columns() const { return columns_; }
-  [[nodiscard]] int leading_dimension() const { return std::max(1, rows_.count_below(n_)); }
-  [[nodiscard]] Share share() const { return {rows_.indices(n_), columns_.indices(n_)}; }
+  [[nodiscard]] int leading_dimension() const { return std::max(1, height); }
 
-  /// Of a matrix with n rows and `width` columns.
-  [[nodiscard]] Descriptor descriptor(int width) const {
-    return {1, context_, n_, width, rows_.block, columns_.block, 0, 0, leading_dimension()};
+  /// Of a matrix with n rows and so many columns.
+  [[nodiscard]] Descriptor descriptor(int count) const {
+    return {1, context_, n, count, rows.block, columns.block, 0, 0, leading_dimension()};
   }
 
   /// Where the library finds a matrix: in `values`, or in folded memory if the machine does not compute.
   template <class Real>
   Real* storage(std::vector<Real>& values) const {
     if (machine_.computes()) return values.data();
-    const std::size_t largest = std::size_t{1} * rows_.at(0).count_below(n_) * columns_.at(0).count_below(n_);
+    const std::size_t largest = std::size_t{1} * rows.at(0).count_below(n) * columns.at(0).count_below(n);
     return static_cast<Real*>(machine_.folded_memory(largest * sizeof(Real)));
   }
 
@@ -69,9 +63,6 @@ class BlacsGrid {
 
  private:
   Machine& machine_;
-  int n_;
-  BlockCyclic rows_;
-  BlockCyclic columns_;
   int context_ = 0;
 };
 

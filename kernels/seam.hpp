@@ -41,10 +41,17 @@ class Seam {
     for (int index = 0; index < count; ++index) turn(index);
   }
 
+  /// Asks for the other clock. A rank starts and ends at the high one, and does no arithmetic at the low one.
+  void switch_clock(ClockLevel level) {
+    ++tally_.switches;
+    set_clock(level);
+  }
+
   Tally& tally() { return tally_; }
 
  private:
   virtual void charge(const Work& work) = 0;
+  virtual void set_clock(ClockLevel /*level*/) {}
 
   bool computes_;
   Tally tally_;

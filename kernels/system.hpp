@@ -63,12 +63,11 @@ constexpr int scripted_pivot(int column, int n) {
   return column + static_cast<int>(((scramble(column) >> 32U) * static_cast<std::uint64_t>(n - column)) >> 32U);
 }
 
-/// Loads the share and returns it column by column.
+/// Loads the share and returns it column by column, after the entries that `matrix` already has.
 template <class Real>
-std::vector<Real> load_share(System& system, const Share& share) {
+std::vector<Real> load_share(System& system, const Share& share, std::vector<Real> matrix = {}) {
   system.load(share);
-  std::vector<Real> matrix;
-  matrix.reserve(share.rows.size() * share.columns.size());
+  matrix.reserve(matrix.size() + share.rows.size() * share.columns.size());
   std::vector<double> column(share.rows.size());
   for (std::size_t j = 0; j < share.columns.size(); ++j) {
     system.column(j, column);

@@ -19,6 +19,9 @@ clock:
   max: {value: 3.7 GHz, standing: published, source: "TACC Stampede2 user guide"}
   power_exponent: {value: 1.5, standing: assumed, source: "no cap or clock was measured on this processor"}
   bandwidth_exponent: {value: 0.3, standing: assumed, source: "no cap or clock was measured on this processor"}
+  shared_by: {value: 1, standing: assumed, source: "each core of this Xeon has its own P-state"}
+  switch_time: {value: 100 us, standing: assumed, source: "as on Taurus"}
+  switch_energy: {value: 100 uJ, standing: assumed, source: "as on Taurus"}
 memory:
   socket_bandwidth: {value: 91.91 GB/s, standing: measured, interval: [90.96 GB/s, 92.87 GB/s], source: "fitted to fit.csv"}
   core_bandwidth: {value: 12 GB/s, standing: assumed, source: "agrees with the runs, which do not pin it down"}

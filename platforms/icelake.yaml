@@ -17,6 +17,9 @@ clock:
   max: {value: 3.5 GHz, standing: assumed}
   power_exponent: {value: 1.5, standing: assumed}
   bandwidth_exponent: {value: 0.3, standing: assumed}
+  shared_by: {value: 1, standing: assumed, source: "each core of this Xeon has its own P-state"}
+  switch_time: {value: 100 us, standing: assumed, source: "as on Taurus"}
+  switch_energy: {value: 100 uJ, standing: assumed, source: "as on Taurus"}
 memory:
   socket_bandwidth: {value: 150 GB/s, standing: assumed, source: "pot3d on 36 ranks in the same data"}
   core_bandwidth: {value: 19.5 GB/s, standing: assumed, source: "pot3d on one rank in the same data"}

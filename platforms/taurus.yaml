@@ -17,6 +17,9 @@ clock:
   max: {value: 2.8 GHz, standing: assumed}
   power_exponent: {value: 1.599, standing: assumed, source: "agrees with the runs, which cannot separate it from power.core"}
   bandwidth_exponent: {value: 0.3, standing: assumed}
+  shared_by: {value: 1024, standing: assumed, source: "all cores of a Sandy Bridge socket share one voltage and clock"}
+  switch_time: {value: 100 us, standing: assumed, source: "Tan and others (HP-DAEMON) give 38 to 100 us for AMD processors"}
+  switch_energy: {value: 100 uJ, standing: assumed}
 memory:
   socket_bandwidth: {value: 32 GB/s, standing: assumed}
   core_bandwidth: {value: 10 GB/s, standing: assumed}

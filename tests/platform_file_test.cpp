@@ -18,6 +18,10 @@ struct Fixture : PaperPlatform {
   }
 };
 
+bool may_be_left_out(const std::string& key) {
+  return key.starts_with("shutdown.") || key.starts_with("clock.switch_") || key == "clock.shared_by";
+}
+
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(platform_file_test, Fixture)
@@ -62,10 +66,10 @@ BOOST_AUTO_TEST_CASE(a_written_platform_reads_back_the_same_whatever_its_texts_h
   }
 }
 
-BOOST_AUTO_TEST_CASE(no_value_has_a_default_but_those_of_shutdown) {
+BOOST_AUTO_TEST_CASE(no_value_has_a_default_but_those_of_shutdown_and_dvfs) {
   for (const Parameter& parameter : parameters()) {
     const std::size_t point = parameter.key.find('.');
-    if (point == std::string::npos || parameter.key.starts_with("shutdown.")) continue;
+    if (point == std::string::npos || may_be_left_out(parameter.key)) continue;
     const std::regex entry(fmt::format(R"((\n{}: \{{(.*, )?){}: [^,}}]*,? ?)", parameter.key.substr(0, point),
                                        parameter.key.substr(point + 1)));
     check_contains(refusal(std::regex_replace(paper_platform_text, entry, "$1")), parameter.key + " is missing");
@@ -74,12 +78,12 @@ BOOST_AUTO_TEST_CASE(no_value_has_a_default_but_those_of_shutdown) {
                  "site.yaml:8: power: power.idle");
 }
 
-BOOST_AUTO_TEST_CASE(a_file_without_shutdown_opens_with_that_of_taurus_as_assumed) {
+BOOST_AUTO_TEST_CASE(a_file_without_shutdown_and_dvfs_opens_with_those_of_taurus_as_assumed) {
   write("site.yaml", paper_platform_text);
   const Platform site = read_platform(path("site.yaml"));
   const Platform taurus = read_platform(find_platform("taurus"));
   for (const Parameter& parameter : parameters()) {
-    if (!parameter.key.starts_with("shutdown.")) continue;
+    if (!may_be_left_out(parameter.key)) continue;
     BOOST_TEST(parameter.get(site) == parameter.get(taurus));
     BOOST_TEST((site.provenance.at(parameter.key).standing == Standing::assumed));
   }

@@ -53,11 +53,11 @@ struct Fixture : PaperPlatform {
     windows = 0;
     const auto simulate_window = [&](const Window& window) {
       ++windows;
-      std::vector<Seconds> ends;
+      std::vector<StepEnd> ends;
       Seconds now;
       const double work = busy / window.points.front().speed;
       for (long step = window.first; step < window.first + window.steps; ++step) {
-        ends.push_back(now += Seconds(work + delay((static_cast<double>(step) + 0.5) / step_count, work)));
+        ends.push_back({now += Seconds(work + delay((static_cast<double>(step) + 0.5) / step_count, work))});
       }
       return ends;
     };

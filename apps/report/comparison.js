@@ -2,7 +2,7 @@
 const runs = rowsOf(data.runs);
 const kernels = distinct(runs, 'kernel');
 const quantities = [['time', 'time_s', 's'], ['power', 'power_w', 'W'], ['energy', 'energy_j', 'J']];
-const layoutOf = (run) => [run.kernel, run.n !== null && `n = ${run.n}`, run.precision === 'single' && 'single',
+const layoutOf = (run) => [variantOf(run), run.n !== null && `n = ${run.n}`, run.precision === 'single' && 'single',
                            run.ranks > 0 && `${run.ranks} as ${run.placement}`].filter(Boolean).join(', ');
 
 function agreement(parent, [name, column, unit]) {
@@ -46,6 +46,6 @@ for (const quantity of quantities) agreement(charts, quantity);
 response(charts, throttles[0], throttles[1]);
 response(charts, throttles[1], throttles[0]);
 add(main, 'h2', 'All runs');
-table(main, runs, [['run'], ...runColumns, ...quantities.flatMap(([name, column, unit]) =>
+table(main, runs, [['run'], ...runColumns, ...tuningColumns, ...quantities.flatMap(([name, column, unit]) =>
   [[`measured_${column}`, `${name} (${unit})`, digits], [`predicted_${column}`, 'predicted', digits], [`${name}_error`, 'error', signedPercent]])]);
 assumptions();

@@ -130,6 +130,14 @@ function table(parent, rows, columns) {
 const runColumns = [['kernel'], ['precision'], ['n'], ['ranks'], ['nodes'], ['placement'], ['power_cap_w', 'cap (W)'],
                     ['frequency_ghz', 'clock (GHz)']];
 
+const tuningColumns = [['broadcast'], ['chunk_bytes', 'chunk (B)'], ['dvfs', 'DVFS'], ['memory_threshold', 'memory threshold', percent]];
+
+// A kernel, with the options that it has.
+function variantOf({kernel, broadcast, chunk_bytes: chunk, dvfs, memory_threshold: threshold}) {
+  const options = [broadcast, chunk && `${chunk} B`, dvfs !== 'none' && dvfs, threshold && `${digits(100 * threshold)} %`];
+  return [kernel, ...options].filter(Boolean).join(' ');
+}
+
 function assumptions() {
   add(main, 'h2', 'What this assumes');
   const list = add(main, 'ul');

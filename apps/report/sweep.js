@@ -4,21 +4,21 @@ const runnable = results.filter((row) => row.status === 'ok');
 const settings = ['platform', 'precision', 'n', 'block', 'ranks', 'placement', 'power_cap_w', 'frequency_ghz'];
 const varies = (key) => distinct(runnable.filter((row) => row[key] !== null), key).length > 1;
 const oddKeys = ['platform', 'block'].filter(varies);
-const hasGrids = groups(runnable, (row) => row.ranks).some(([, rows]) => distinct(rows, 'grid').length > 1);
+const hasGrids = groups(runnable, (row) => `${row.kernel} ${row.ranks}`).some(([, rows]) => distinct(rows, 'grid').length > 1);
 
 function nameOf(row) {
-  const parts = [row.kernel, `${row.ranks} as ${row.placement}`, hasGrids && row.grid, throttleText(row)];
+  const parts = [variantOf(row), `${row.ranks} as ${row.placement}`, hasGrids && row.grid, throttleText(row)];
   return parts.concat(oddKeys.map((key) => row[key] !== null && `${key} ${row[key]}`)).filter(Boolean).join(', ');
 }
 
 const point = (row, x, y) => ({x, y, text: `${nameOf(row)}: ${digits(row.time_s)} s, ${digits(row.wall_j)} J`});
-const kernelColours = new Map(distinct(runnable, 'kernel').map((kernel, index) => [kernel, index]));
+const kernelColours = new Map(groups(runnable, variantOf).map(([variant], index) => [variant, index]));
 
 // The rows of any kernel that differ from the leader in the `free` settings only.
 function neighbours(leader, free) {
   const fixed = settings.filter((key) => !free.includes(key));
   const agrees = (row, key) => row[key] === leader[key] || (key === 'block' && (row.block === null || leader.block === null));
-  return runnable.filter((row) => fixed.every((key) => agrees(row, key)) && (row.ranks !== leader.ranks || row.grid === leader.grid));
+  return runnable.filter((row) => fixed.every((key) => agrees(row, key)) && (!hasGrids || row.ranks !== leader.ranks || row.grid === leader.grid));
 }
 
 function front(parent, title, rows, {leader, plain}) {
@@ -26,8 +26,8 @@ function front(parent, title, rows, {leader, plain}) {
   const ring = (label, row, borderColor, pointStyle) =>
     ({label, data: [place(row)], borderColor, backgroundColor: 'transparent', pointStyle, pointRadius: 10, pointHoverRadius: 11, borderWidth: 2.5});
   const datasets = [ring(leader.recommended ? 'recommended' : 'best, but over a limit', leader, '#00795a', 'circle')];
-  if (plain) datasets.push(ring('plain: all cores, no cap', plain, '#1c2430', 'rect'));
-  for (const [kernel, own] of groups(rows.filter((row) => row.within_limits), (row) => row.kernel)) {
+  if (plain) datasets.push(ring(`plain: all cores, no cap${plain.dvfs === leader.dvfs ? '' : ', no DVFS'}`, plain, '#1c2430', 'rect'));
+  for (const [kernel, own] of groups(rows.filter((row) => row.within_limits), variantOf)) {
     datasets.push(series(kernel, kernelColours.get(kernel), own.map(place), {pointRadius: rows.length > 500 ? 2 : 3.5, borderWidth: 0}));
   }
   const over = rows.filter((row) => !row.within_limits);
@@ -53,9 +53,9 @@ function response(parent, leader, throttle) {
   const rows = neighbours(leader, [throttle.key]).filter((row) => row.block === leader.block || row.kernel !== leader.kernel);
   const {place, order, scale} = throttleAxis(throttle, rows);
   if (scale.labels.length < 2) return;
-  const lines = groups(rows, (row) => [row.kernel, row.block].join()).map(([, own]) => own.sort(order));
+  const lines = groups(rows, (row) => [variantOf(row), row.block].join()).map(([, own]) => own.sort(order));
   for (const [column, name] of [['wall_j', 'Energy at the plug'], ['time_s', 'Time']]) {
-    const datasets = lines.map((own) => series(own[0].kernel, kernelColours.get(own[0].kernel), own.map((row) => {
+    const datasets = lines.map((own) => series(variantOf(own[0]), kernelColours.get(variantOf(own[0])), own.map((row) => {
       const change = row[column] / own.at(-1)[column] - 1;
       return {x: place(row), y: 100 * change, text: `${nameOf(row)}: ${signedPercent(change)}`};
     })));
@@ -70,11 +70,11 @@ function scaling(parent, leader, key, free) {
   // A search may have skipped the others under this cap, and not without one.
   if (values.length < 2 && throttleText(leader)) scaling(parent, {...leader, power_cap_w: null, frequency_ghz: null}, key, free);
   if (values.length < 2) return;
-  const lines = groups(rows, (row) => [row.kernel, ...free.map((each) => row[each]), varies('block') && row.block].filter(Boolean).join(', '));
+  const lines = groups(rows, (row) => [variantOf(row), ...free.map((each) => row[each]), varies('block') && row.block].filter(Boolean).join(', '));
   const ticks = values.length <= 10 ? {afterBuildTicks: (scale) => { scale.ticks = values.sort((a, b) => a - b).map((value) => ({value})); }} : {};
   const note = [key === 'n' ? `${leader.ranks} ranks as ${leader.placement}` : `n = ${leader.n}`, throttleText(leader)].filter(Boolean).join(', ');
   for (const [column, name, title] of [['wall_j', 'Energy', 'energy at the plug (J)'], ['time_s', 'Time', 'time (s)']]) {
-    const datasets = lines.map(([label, own], i) => series(label, free.length ? i : kernelColours.get(own[0].kernel),
+    const datasets = lines.map(([label, own], i) => series(label, free.length ? i : kernelColours.get(variantOf(own[0])),
       own.sort((a, b) => a[key] - b[key]).map((row) => point(row, row[key], row[column])), {showLine: true}));
     chart(parent, `${name} by ${key}`, note, 'scatter', datasets,
           {scales: {x: axis(key, values, ticks), y: axis(title, rows.map((row) => row[column]))}});
@@ -161,7 +161,8 @@ if (data.choices.length) {
 }
 add(main, 'h2', 'All rows');
 const leadersFirst = withVerdicts(results).sort((a, b) => b.recommended - a.recommended || b.tied - a.tied);
-table(main, leadersFirst, [...runColumns, ...oddKeys.map((key) => [key]), ...(hasGrids ? [['grid']] : []), ['time_s', 'time (s)', digits],
+table(main, leadersFirst, [...runColumns, ...tuningColumns, ...oddKeys.map((key) => [key]), ...(hasGrids ? [['grid']] : []), ['time_s', 'time (s)', digits],
   ['wall_j', 'at the plug (J)', digits], ['mean_power_w', 'power (W)', digits], ['gflops_per_w', 'Gflop/J', digits],
-  ['waiting_share', 'waiting', percent], ['sampling_error', 'sampling error', percent], ['verdict']]);
+  ['waiting_share', 'waiting', percent], ['switches', 'switches', digits], ['extra_memory_bytes', 'extra memory (MB)', (bytes) => digits(bytes / 1e6)],
+  ['sampling_error', 'sampling error', percent], ['verdict']]);
 assumptions();

@@ -3,8 +3,8 @@ find_library(PAPI_LIBRARY papi REQUIRED)
 find_path(PAPI_INCLUDE_DIR papi.h REQUIRED)
 
 add_library(meters STATIC
-  energy_log.cpp meter.cpp node_settings.cpp other_load.cpp papi_meter.cpp perf_meter.cpp powercap_meter.cpp sysfs.cpp
-  throttle_lease.cpp)
+  core_clock.cpp energy_log.cpp meter.cpp node_settings.cpp other_load.cpp papi_meter.cpp perf_meter.cpp
+  powercap_meter.cpp sysfs.cpp throttle_lease.cpp)
 target_include_directories(meters SYSTEM PUBLIC ${PAPI_INCLUDE_DIR})
 target_link_libraries(meters PUBLIC model Threads::Threads ${PAPI_LIBRARY} PRIVATE Boost::headers)
 

@@ -34,21 +34,6 @@ std::set<fs::path> entries(const fs::path& folder, std::string_view prefix) {
   return found;
 }
 
-long value_in(const fs::path& file) {
-  const auto value = read_count(sysfs() / file);
-  if (!value) throw std::runtime_error(fmt::format("{} cannot be read", (sysfs() / file).string()));
-  return static_cast<long>(*value);
-}
-
-void write_value(const fs::path& file, long value) {
-  std::ofstream stream(sysfs() / file);
-  stream << value << '\n';
-  stream.close();
-  if (stream) return;
-  throw std::runtime_error(fmt::format("{} refuses {}: {}; the firmware may have locked it", (sysfs() / file).string(),
-                                       value, std::strerror(errno)));
-}
-
 /// cpufreq takes new limits over a moment after the write.
 void read_back(const fs::path& file, long value, long rounding) {
   for (int tries = 1;; ++tries) {
@@ -91,9 +76,8 @@ void plan_cap(Watts cap, std::vector<SettingChange>& changes) {
 
 /// Equal limits fix the clock under every driver and governor. Returns the clock.
 Hertz plan_clock(Hertz clock, std::vector<SettingChange>& changes) {
-  std::optional<long> chosen;
-  for (const fs::path& policy : entries("devices/system/cpu/cpufreq", "policy")) {
-    if (!read_count(sysfs() / policy / "scaling_max_freq")) continue;  // its CPUs are offline
+  long chosen = 0;
+  for (const fs::path& policy : clock_policies()) {
     const long lowest = value_in(policy / "cpuinfo_min_freq");
     const long highest = value_in(policy / "cpuinfo_max_freq");
     const long asked = std::lround(clock.value / 1e3);
@@ -117,11 +101,43 @@ Hertz plan_clock(Hertz clock, std::vector<SettingChange>& changes) {
                                    {policy / "scaling_max_freq", value_in(policy / "scaling_max_freq"), kilohertz},
                                    {policy / "scaling_min_freq", lowest, kilohertz}});
   }
-  if (!chosen) throw std::runtime_error("this node has no cpufreq policies, as is usual in a virtual machine");
-  return Hertz(1e3 * static_cast<double>(*chosen));
+  return Hertz(1e3 * static_cast<double>(chosen));
+}
+
+/// Changes that change nothing, and whose undoing brings the limits back from any lower ones.
+void plan_dvfs(std::vector<SettingChange>& changes) {
+  for (const fs::path& policy : clock_policies()) {
+    for (const char* limit : {"scaling_min_freq", "scaling_max_freq"}) {
+      const long value = value_in(policy / limit);
+      changes.push_back({policy / limit, value, value});
+    }
+  }
 }
 
 }  // namespace
+
+long value_in(const fs::path& file) {
+  const auto value = read_count(sysfs() / file);
+  if (!value) throw std::runtime_error(fmt::format("{} cannot be read", (sysfs() / file).string()));
+  return static_cast<long>(*value);
+}
+
+void write_value(const fs::path& file, long value) {
+  std::ofstream stream(sysfs() / file);
+  stream << value << '\n';
+  stream.close();
+  if (stream) return;
+  throw std::runtime_error(fmt::format("{} refuses {}: {}; the firmware may have locked it", (sysfs() / file).string(),
+                                       value, std::strerror(errno)));
+}
+
+std::set<fs::path> clock_policies() {
+  std::set<fs::path> policies = entries("devices/system/cpu/cpufreq", "policy");
+  // Those whose CPUs are offline cannot be read.
+  std::erase_if(policies, [](const fs::path& policy) { return !read_count(sysfs() / policy / "scaling_max_freq"); });
+  if (policies.empty()) throw std::runtime_error("this node has no cpufreq policies, as is usual in a virtual machine");
+  return policies;
+}
 
 std::string long_term_constraint(const fs::path& zone) {
   for (int constraint = 0; constraint < 3; ++constraint) {
@@ -131,8 +147,9 @@ std::string long_term_constraint(const fs::path& zone) {
   return "";
 }
 
-SettingPlan plan_settings(const Throttle& throttle) {
+SettingPlan plan_settings(const Throttle& throttle, bool for_dvfs) {
   SettingPlan plan{throttle, {}};
+  if (for_dvfs) plan_dvfs(plan.changes);
   if (throttle.power_cap) plan_cap(*throttle.power_cap, plan.changes);
   if (throttle.frequency) plan.throttle.frequency = plan_clock(*throttle.frequency, plan.changes);
   for (const SettingChange& change : plan.changes) {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
@@ -106,15 +107,16 @@ void Lock::share() const {
 
 bool Lock::take(int operation) const { return flock(descriptor_, operation) == 0; }
 
-ThrottleLease::ThrottleLease(const Throttle& throttle) {
+ThrottleLease::ThrottleLease(const Throttle& throttle, bool for_dvfs) {
   // Says what a machine without sysfs lacks, rather than that it has no place for a lock.
-  if (!fs::exists(saved_file().parent_path())) plan_settings(throttle);
+  if (!fs::exists(saved_file().parent_path())) plan_settings(throttle, for_dvfs);
   const Turn turn;
   const bool is_held = restore_unless_held(turn) == Restoration::still_held;
-  const SettingPlan plan = is_held ? saved_plan() : plan_settings(throttle);
+  const SettingPlan plan = is_held ? saved_plan() : plan_settings(throttle, for_dvfs);
   throttle_ = plan.throttle;
   if (is_held) {
-    if (throttle.power_cap != throttle_.power_cap ||
+    const auto is_clock = [](const SettingChange& change) { return change.file.filename() == "scaling_max_freq"; };
+    if (throttle.power_cap != throttle_.power_cap || (for_dvfs && std::ranges::none_of(plan.changes, is_clock)) ||
         plan_settings({{}, throttle.frequency}).throttle.frequency != throttle_.frequency) {
       throw std::runtime_error("another program holds this node at another cap or clock; wait until it has ended");
     }

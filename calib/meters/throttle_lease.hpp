@@ -17,7 +17,8 @@ namespace joulecast {
 class ThrottleLease {
  public:
   /// Forks, so the process must have one thread. Throws std::runtime_error, and the node is then as it was.
-  explicit ThrottleLease(const Throttle& throttle);
+  /// With `for_dvfs`, its programs may move the limits of the clocks, and those are restored too.
+  explicit ThrottleLease(const Throttle& throttle, bool for_dvfs = false);
   ThrottleLease(const ThrottleLease&) = delete;
   ThrottleLease& operator=(const ThrottleLease&) = delete;
   /// Leaves restoring to the guardian, unless release() was called.
@@ -63,5 +64,6 @@ bool is_node_throttled();
 /// The variables in which a lease's holder tells the programs that it starts what is set.
 inline constexpr const char* power_cap_variable = "JOULECAST_POWER_CAP";
 inline constexpr const char* frequency_variable = "JOULECAST_FREQUENCY";
+inline constexpr const char* dvfs_variable = "JOULECAST_DVFS";
 
 }  // namespace joulecast

@@ -21,6 +21,7 @@ clock:
   max: {value: 3.7 GHz, standing: published, source: *tacc}
   power_exponent: {value: 1.5, standing: assumed, source: &nocap "no cap or clock was measured on this processor"}
   bandwidth_exponent: {value: 0.3, standing: assumed, source: *nocap}
+  shared_by: {value: 1, standing: assumed, source: "each core of this Xeon has its own P-state"}
 
 memory: {core_bandwidth: 12 GB/s, core_cache: 1 MiB, shared_cache: 33 MiB}
 

@@ -12,6 +12,7 @@ socket:
 
 clock:
   base: {value: 2.4 GHz, standing: published, source: *data}
+  shared_by: {value: 1, standing: assumed, source: "each core of this Xeon has its own P-state"}
 
 memory:
   socket_bandwidth: {value: 150 GB/s, standing: assumed, source: "pot3d on 36 ranks in the same data"}

@@ -12,6 +12,9 @@ clock:
   min: {value: 1.2 GHz, standing: published, source: &states "the P-states of the Batsim authors' runs"}
   base: {value: 2.3 GHz, standing: published, source: *states}
   max: 2.8 GHz
+  shared_by: {value: 1024, standing: assumed, source: "all cores of a Sandy Bridge socket share one voltage and clock"}
+  switch_time: {value: 100 us, standing: assumed, source: "Tan and others (HP-DAEMON) give 38 to 100 us for AMD processors"}
+  switch_energy: {value: 100 uJ, standing: assumed}
 
 memory: {socket_bandwidth: 32 GB/s, core_bandwidth: 10 GB/s, core_cache: 0 B, shared_cache: 15 MiB}
 

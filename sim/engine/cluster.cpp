@@ -7,6 +7,7 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Exec.hpp>
 #include <simgrid/s4u/Host.hpp>
+#include <utility>
 
 #include "sim/io/smpi_files.hpp"
 
@@ -25,6 +26,11 @@ Cluster::Cluster(Platform platform, const Placement& placement, int ranks)
       running_(ranks) {
   for (int socket = 0; socket < layout_.sockets(); ++socket) {
     memories_.push_back(s4u::Host::by_name(memory_host(layout_, socket)));
+    for (int position = 0; position < layout_.ranks_on(socket); ++position) {
+      if (position % platform_.clock.shared_by == 0) domains_.push_back({socket});
+      ++domains_.back().ranks;
+      domain_of_.push_back(static_cast<int>(domains_.size()) - 1);
+    }
   }
 }
 
@@ -67,6 +73,32 @@ void Cluster::execute(int rank, Load load) {
   }
 }
 
+void Cluster::set_clock(int rank, ClockLevel level) {
+  Domain& domain = domains_[domain_of_[rank]];
+  const auto ask = [&](int change) {
+    count_rest(domain);
+    domain.asking += change;
+  };
+  if (level == ClockLevel::high) ask(-1);
+  const Seconds start = simulated_now();
+  take_time(domain.socket, {}, {}, platform_.clock.switch_time);
+  if (ledger_) {
+    ledger_->book(domain.socket, {{}, {}, {}, {}, 1}, ledger_->point(domain.socket), start - billing_start_,
+                  simulated_now() - billing_start_, 0);
+  }
+  if (level == ClockLevel::low) ask(1);
+}
+
+void Cluster::count_rest(Domain& domain) {
+  const Seconds now = simulated_now();
+  const Seconds since = std::exchange(domain.counted_until, now);
+  if (domain.asking < domain.ranks) return;
+  domain.rested += now - since;
+  if (!ledger_) return;
+  ledger_->book(domain.socket, {{}, {}, {}, (now - since) * domain.ranks}, ledger_->point(domain.socket),
+                since - billing_start_, now - billing_start_, 0);
+}
+
 void Cluster::take_time(int socket, const Load& load, const OperatingPoint& point, Seconds alone) {
   if (alone < Seconds(1e-9)) return;
   // A slower clock lowers the socket's bandwidth, which comes to the same as more bytes.
@@ -91,6 +123,7 @@ void Cluster::review_clocks(Ledger& ledger, Seconds now) {
     slice->load = slice->load * (1 - done);
     slice->booked_until = now;
   }
+  for (Domain& domain : domains_) count_rest(domain);
   ledger.review(now);
 }
 

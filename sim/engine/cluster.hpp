@@ -42,6 +42,12 @@ class Cluster {
   /// Blocks the calling rank until its load is done, while it shares the socket's memory with the others.
   void execute(int rank, Load load);
 
+  /// Stalls the calling rank for the switch, which it spends at the high clock.
+  void set_clock(int rank, ClockLevel level);
+
+  /// How long the rank has had the low clock so far. It must be asking for the high one.
+  [[nodiscard]] Seconds rested(int rank) const { return domains_[domain_of_[rank]].rested; }
+
  private:
   /// The part of a rank's load that runs at one clock.
   struct Slice {
@@ -51,6 +57,16 @@ class Cluster {
     Seconds earliest_end;
   };
 
+  /// Ranks that get the low clock only while all of them ask for it.
+  struct Domain {
+    int socket;
+    int ranks = 0;
+    int asking = 0;
+    Seconds counted_until{};
+    Seconds rested{};
+  };
+
+  void count_rest(Domain& domain);
   void take_time(int socket, const Load& load, const OperatingPoint& point, Seconds alone);
   void review_clocks(Ledger& ledger, Seconds now);
 
@@ -63,6 +79,8 @@ class Cluster {
   std::optional<Ledger> ledger_;
   Seconds billing_start_;
   std::vector<std::optional<Slice>> running_;  // by rank
+  std::vector<Domain> domains_;
+  std::vector<int> domain_of_;  // by rank
 };
 
 }  // namespace joulecast

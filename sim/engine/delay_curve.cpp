@@ -51,6 +51,16 @@ Seconds DelayCurve::lead_in() const {
   return mean;
 }
 
+double DelayCurve::rest_share() const {
+  Seconds waited;
+  Seconds rested;
+  for (const Sample& sample : samples_) {
+    waited += sample.waited;
+    rested += sample.rested;
+  }
+  return rested > Seconds() ? rested / std::max(waited, rested) : 0;
+}
+
 std::vector<double> DelayCurve::variances() const {
   const std::size_t count = samples_.size();
   std::vector<double> variances(count);

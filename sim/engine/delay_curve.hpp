@@ -17,6 +17,9 @@ class DelayCurve {
     long steps;
     Seconds delay;    // the mean of those steps
     Seconds lead_in;  // what the window's cold start cost beyond that
+    // Summed over those steps and all ranks:
+    Seconds waited{};
+    Seconds rested{};  // of that, at the low clock of DVFS
 
     [[nodiscard]] double centre() const { return static_cast<double>(first) + 0.5 * static_cast<double>(steps); }
   };
@@ -42,6 +45,9 @@ class DelayCurve {
 
   /// What is paid once: the time that a pipeline takes to fill and drain, or by which the two ends leave the curve.
   [[nodiscard]] Seconds lead_in() const;
+
+  /// The share of their waiting that ranks spend at the low clock.
+  [[nodiscard]] double rest_share() const;
 
   /// Of the sum over all steps. It is judged by how far each sample lies from the line through its neighbours, which
   /// shows both noise and bends.

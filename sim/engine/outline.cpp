@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "sim/model/ledger.hpp"
 
@@ -50,9 +51,14 @@ Outline::Outline(const Kernel::Facts& facts, const Platform& platform, const Lay
     const long steps = facts.phases[phase].steps;
     const long count = std::min(steps, std::clamp(rank_steps_per_phase / layout.ranks(), fewest_cells, most_cells));
     for (const auto& [first, size, typical] : stretches(steps, count)) {
-      cells_.push_back({phase, first, size, dry_run.step(phase, typical)});
+      cells_.push_back({phase, first, size, dry_run.step(phase, typical), facts.phases[phase].is_prelude});
     }
   }
+  // A prelude's cells go between those of the next phase, as the governors and the peak of power would see them.
+  std::ranges::stable_sort(cells_, {}, [&](const Cell& cell) {
+    return std::pair(cell.phase + (cell.is_prelude ? 1 : 0), static_cast<double>(cell.first + cell.steps) /
+                                                                 static_cast<double>(facts.phases[cell.phase].steps));
+  });
 }
 
 Tally Outline::tally() const {
@@ -60,7 +66,8 @@ Tally Outline::tally() const {
   for (const Cell& cell : cells_) {
     const Tally& one = cell.load.tally;
     const auto times = static_cast<double>(cell.steps);
-    total += {one.flops * times, one.bytes * times, one.messages * cell.steps, one.message_bytes * times};
+    total += {one.flops * times, one.bytes * times, one.messages * cell.steps, one.message_bytes * times,
+              one.switches * cell.steps};
   }
   return total;
 }
@@ -75,13 +82,16 @@ double Outline::events(int phase) const {
 Seconds Outline::Cell::step_time(std::span<const DelayCurve> delays, Seconds busy_time) const {
   const auto count = static_cast<double>(steps);
   const Seconds delay = delays[phase].at(static_cast<double>(first) + count / 2) +
-                        (first == 0 ? delays[phase].lead_in() / count : Seconds());
+                        (first == 0 && !is_prelude ? delays[phase].lead_in() / count : Seconds());
   // A delay is negative where sockets that are out of step hide each other's waits.
   return std::max({busy_time + delay, busy_time / 2, Seconds(1e-12)});
 }
 
 Bill Outline::play_plain(std::span<const DelayCurve> delays) {
-  for (Cell& cell : cells_) cell.busy = {};
+  for (Cell& cell : cells_) {
+    cell.busy = {};
+    cell.rest_share = cell.is_prelude ? 1 : delays[cell.phase].rest_share();
+  }
   const auto pace = [&](std::size_t index, Seconds busy) { return cells_[index].step_time(delays, busy); };
   return play({}, pace, [&](std::size_t index, Seconds busy, const std::vector<OperatingPoint>& points) {
     if (busy < cells_[index].busy) return;
@@ -112,8 +122,8 @@ Bill Outline::play(const Throttle& throttle, const Pace& pace, const Watcher& wa
       done = std::min(left, std::max({until_review, least, has_settled ? 4 * done : 0}));
       const Seconds end = now + step_time * done;
       for (int socket = 0; socket < layout_.sockets(); ++socket) {
-        ledger.book(socket, load.on_socket(socket) * done, points[socket], now, end,
-                    load.working_time(socket) / step_time);
+        ledger.book(socket, load.on_socket(socket, step_time, cells_[index].rest_share) * done, points[socket], now,
+                    end, load.working_time(socket) / step_time);
       }
       now = end;
       left -= done;

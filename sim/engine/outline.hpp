@@ -20,9 +20,11 @@ class Outline {
     long first;
     long steps;
     StepLoad load;
+    bool is_prelude;
     // Of the plain run, which has no cap and no set clock:
     std::vector<OperatingPoint> points{};  // by socket, where the cell's work took longest
     Seconds busy{};                        // of a step at those clocks
+    double rest_share = 0;                 // of its waiting, at the low clock of DVFS
 
     /// The mean time of its steps. `delays` are by phase.
     [[nodiscard]] Seconds step_time(std::span<const DelayCurve> delays, Seconds busy_time) const;
@@ -35,6 +37,7 @@ class Outline {
   Outline(const Kernel::Facts& facts, const Platform& platform, const Layout& layout, DryRun& dry_run);
 
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_; }
+  [[nodiscard]] int ranks() const { return layout_.ranks(); }
   [[nodiscard]] Tally tally() const;
   /// What simulating all steps of a phase would cost, counted in messages.
   [[nodiscard]] double events(int phase) const;

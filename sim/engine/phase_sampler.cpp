@@ -55,6 +55,7 @@ void PhaseSampler::keep(const Measurement& found) {
 }
 
 DelayCurve PhaseSampler::repeat(const Platform& platform, double share) const {
+  if (phase_.is_prelude) return delays_;  // it has no work for a clock to slow
   const auto again = [&](Plan plan) {
     plan.window.points = slowed(platform, plan.window.points, share);
     return carry_out(plan).sample;
@@ -121,24 +122,30 @@ PhaseSampler::Measurement PhaseSampler::measure(long first, long warm_up, long s
 PhaseSampler::Measurement PhaseSampler::carry_out(const Plan& plan) const {
   const auto& [window, warm_up, steps] = plan;
   std::vector<Seconds> busy(window.steps);
+  Seconds waited;
   // Backward, to leave the caches as the window's first step needs them.
   for (long step = window.steps - 1; step >= 0; --step) {
     const StepLoad load = bench_.dry_run.step(index_, window.first + step, step < window.stand_ins);
     busy[step] = load.busy_time(window.points);
+    if (step >= warm_up && step < warm_up + steps) waited += load.waiting_time(busy[step]);
     bench_.spent += load.events;
   }
-  const std::vector<Seconds> ends = bench_.simulate(window);
+  const std::vector<StepEnd> ends = bench_.simulate(window);
   ++bench_.windows;
 
-  const Seconds warm = warm_up > 0 ? ends[warm_up - 1] : Seconds();
+  const StepEnd warm = warm_up > 0 ? ends[warm_up - 1] : StepEnd();
+  const StepEnd& last = ends[warm_up + steps - 1];
   const auto count = static_cast<double>(steps);
-  const Seconds step_time = (ends[warm_up + steps - 1] - warm) / count;
+  const Seconds step_time = (last.time - warm.time) / count;
   const Seconds delay = step_time - std::reduce(busy.begin() + warm_up, busy.begin() + warm_up + steps) / count;
   Seconds lead_in;
   if (phase_.pipelined()) {
-    lead_in = warm - std::reduce(busy.begin(), busy.begin() + warm_up) - delay * static_cast<double>(warm_up);
+    lead_in = warm.time - std::reduce(busy.begin(), busy.begin() + warm_up) - delay * static_cast<double>(warm_up);
   }
-  return {{window.first + warm_up, steps, delay, lead_in}, step_time > Seconds() ? lead_in / step_time : 0, plan};
+  waited += delay * count * bench_.outline.ranks();
+  return {{window.first + warm_up, steps, delay, lead_in, waited, last.rested - warm.rested},
+          step_time > Seconds() ? lead_in / step_time : 0,
+          plan};
 }
 
 }  // namespace joulecast

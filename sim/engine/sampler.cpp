@@ -114,7 +114,7 @@ class Sampler {
       best.refine();
       bill = outline_.play_plain(delays_);
     }
-    return {bill, kernel_.facts().useful_flops, outline_.tally(), 0, std::nullopt};
+    return {bill, kernel_.facts().useful_flops, outline_.tally(), 0, std::nullopt, kernel_.facts().tuned};
   }
 
   [[nodiscard]] std::vector<DelayCurve> repeat(double share) const {

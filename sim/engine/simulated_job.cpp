@@ -12,6 +12,7 @@
 #include "kernels/solve.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/model/feasibility.hpp"
+#include "sim/model/messages.hpp"
 
 namespace joulecast {
 namespace {
@@ -30,6 +31,13 @@ Platform feasible(const Platform& platform, const Configuration& run) {
   return platform;
 }
 
+int ranks_on_fullest_node(const Configuration& run) { return std::min(run.ranks, ranks_per_node(run.placement)); }
+
+Site site_of(const Cluster& cluster, const Configuration& run) {
+  return {cluster.platform().node.memory, ranks_on_fullest_node(run),
+          [&cluster](Ring ring) { return slowest_hop(cluster.platform(), cluster.layout(), ring); }};
+}
+
 }  // namespace
 
 PlacedPlatform loaded_platform() {
@@ -40,17 +48,15 @@ PlacedPlatform loaded_platform() {
 SimulatedJob::SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity,
                            std::vector<Throttle> further)
     : fidelity_(fidelity),
-      kernel_(make_kernel(configuration.problem, configuration.ranks)),
       cluster_(feasible(platform, configuration), configuration.placement, configuration.ranks),
+      kernel_(make_kernel(configuration.problem, configuration.ranks, site_of(cluster_, configuration))),
       billing_{configuration.throttle, kernel_->facts().main_class, {}},
       throttles_(std::move(further)),
       tallies_(configuration.ranks) {
   throttles_.insert(throttles_.begin(), configuration.throttle);
   const Bytes each = kernel_->facts().memory_per_rank;
-  require_memory(each * std::min(configuration.ranks, ranks_per_node(configuration.placement)), platform.node.memory,
-                 "a node");
-  if (fidelity != Fidelity::sampled && kernel_named(configuration.problem.kernel).has_block &&
-      configuration.ranks > max_scalapack_ranks) {
+  require_memory(each * ranks_on_fullest_node(configuration), platform.node.memory, "a node");
+  if (fidelity != Fidelity::sampled && kernel_->solver_starts_slowly() && configuration.ranks > max_scalapack_ranks) {
     throw Refusal(fmt::format("rank count: the real ScaLAPACK is simulated on up to {} ranks; use the sampled fidelity",
                               max_scalapack_ranks));
   }
@@ -78,7 +84,7 @@ Prediction SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& sys
   cluster_.meet();
   if (rank != 0) return {};
   verdict_ = std::move(report.verdict);
-  Prediction prediction{billing_.bill, kernel_->facts().useful_flops, {}, 0, std::nullopt};
+  Prediction prediction{billing_.bill, kernel_->facts().useful_flops, {}, 0, std::nullopt, kernel_->facts().tuned};
   for (const Tally& tally : tallies_) prediction.tally += tally;
   if (verdict_) prediction.residual = verdict_->residual;
   return prediction;
@@ -90,14 +96,14 @@ void SimulatedJob::run_sampled(int rank, SimulatedRank& machine, System& system)
   // The other ranks do as rank 0 says, until it ends the process.
   if (rank != 0) {
     for (cluster_.meet();; cluster_.meet())
-      window_ != nullptr ? run_window(machine, *steps) : void(run_whole(rank, machine, system));
+      window_ != nullptr ? run_window(rank, machine, *steps) : void(run_whole(rank, machine, system));
   }
   const auto window = [&](const Window& asked) {
     window_ = &asked;
     step_ends_.assign(asked.steps, {});
     cluster_.fix_clocks(asked.points);
     cluster_.meet();
-    run_window(machine, *steps);
+    run_window(rank, machine, *steps);
     return step_ends_;
   };
   const auto whole = [&](const Throttle& throttle) {
@@ -111,12 +117,14 @@ void SimulatedJob::run_sampled(int rank, SimulatedRank& machine, System& system)
       sample(*kernel_, cluster_.platform(), cluster_.layout(), throttles_, cluster_.caches(), {window, whole});
 }
 
-void SimulatedJob::run_window(SimulatedRank& machine, Steps& steps) {
+void SimulatedJob::run_window(int rank, SimulatedRank& machine, Steps& steps) {
+  const Seconds rested_before = cluster_.rested(rank);
   const Seconds start = simulated_now();
   for (long step = 0; step < window_->steps; ++step) {
     steps.step_or_warm_up(window_->phase, window_->first + step, step < window_->stand_ins);
     machine.flush();
-    step_ends_[step] = std::max(step_ends_[step], simulated_now() - start);
+    StepEnd& end = step_ends_[step];
+    end = {std::max(end.time, simulated_now() - start), end.rested + cluster_.rested(rank) - rested_before};
   }
   cluster_.meet();
 }

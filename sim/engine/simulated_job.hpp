@@ -41,14 +41,14 @@ class SimulatedJob {
   /// The prediction is rank 0's.
   Prediction run_whole(int rank, SimulatedRank& machine, System& system);
   void run_sampled(int rank, SimulatedRank& machine, System& system);
-  void run_window(SimulatedRank& machine, Steps& steps);
+  void run_window(int rank, SimulatedRank& machine, Steps& steps);
 
   Fidelity fidelity_;
-  std::unique_ptr<Kernel> kernel_;
   Cluster cluster_;
+  std::unique_ptr<Kernel> kernel_;
   Billing billing_;
   const Window* window_ = nullptr;  // the one to simulate next; null for the whole run
-  std::vector<Seconds> step_ends_;
+  std::vector<StepEnd> step_ends_;
   std::vector<Throttle> throttles_;
   std::vector<Prediction> predictions_;
   std::optional<Verdict> verdict_;

@@ -29,6 +29,11 @@ void SimulatedRank::charge(const Work& work) {
 
 void SimulatedRank::flush() { cluster_.execute(rank_, std::exchange(pending_, {})); }
 
+void SimulatedRank::set_clock(ClockLevel level) {
+  flush();
+  cluster_.set_clock(rank_, level);
+}
+
 void SimulatedRank::repeat(int count, bool leads, const std::function<void(int)>& turn) {
   const int timed_turns = std::max(10, count / 8);
   if (count < 2 * timed_turns) {

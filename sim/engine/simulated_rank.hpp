@@ -40,6 +40,7 @@ class SimulatedRank : public Machine {
 
  private:
   void charge(const Work& work) override;
+  void set_clock(ClockLevel level) override;
 
   Cluster& cluster_;
   Billing& billing_;

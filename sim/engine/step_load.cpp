@@ -22,6 +22,20 @@ Seconds StepLoad::busy_time(const std::vector<OperatingPoint>& points) const {
   return longest;
 }
 
+Seconds StepLoad::waiting_time(Seconds step_time) const {
+  Seconds waiting = step_time * layout_->ranks();
+  for (const Socket& socket : sockets_) waiting -= socket.known.working;
+  return waiting;
+}
+
+Load StepLoad::on_socket(int socket, Seconds step_time, double rest_share) const {
+  const double ranks = layout_->ranks_on(socket);
+  Load load = sockets_[socket].total;
+  load.at_low_clock = std::max(step_time * ranks - working_time(socket), Seconds()) * rest_share;
+  load.switches = static_cast<double>(tally.switches) * ranks / layout_->ranks();
+  return load;
+}
+
 StepLoad::Timing StepLoad::timing(int socket, const OperatingPoint& point) const {
   struct Demand {
     Seconds alone;

@@ -20,13 +20,17 @@ class StepLoad {
 
   void add(int rank, WorkClass work_class, const Load& load);
 
-  [[nodiscard]] const Load& on_socket(int socket) const { return sockets_[socket].total; }
-
   /// How long the slowest socket works, at the given clock of each, if its ranks all start together.
   [[nodiscard]] Seconds busy_time(const std::vector<OperatingPoint>& points) const;
 
   /// The time that a socket's ranks work, summed over them, at the clock of the last busy_time().
   [[nodiscard]] Seconds working_time(int socket) const { return sockets_[socket].known.working; }
+
+  /// Of all ranks in a step that takes `step_time`, likewise.
+  [[nodiscard]] Seconds waiting_time(Seconds step_time) const;
+
+  /// A socket's load in such a step, with its switches and a share of its waiting at the low clock.
+  [[nodiscard]] Load on_socket(int socket, Seconds step_time, double rest_share) const;
 
   Tally tally;        // of all ranks
   double events = 0;  // what simulating the step costs, counted in messages

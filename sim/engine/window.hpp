@@ -23,7 +23,12 @@ inline std::vector<OperatingPoint> slowed(const Platform& platform, std::vector<
   return points;
 }
 
-/// Simulates a window. Returns, for each step, the time from the start until the last rank has finished it.
-using WindowSimulator = std::function<std::vector<Seconds>(const Window&)>;
+/// Both count from the start of the window.
+struct StepEnd {
+  Seconds time;      // until the last rank has finished the step
+  Seconds rested{};  // at the low clock of DVFS, summed over the ranks
+};
+
+using WindowSimulator = std::function<std::vector<StepEnd>(const Window&)>;
 
 }  // namespace joulecast

@@ -13,6 +13,7 @@ void visit_tally(T& tally, const Visit& visit) {
   visit("bytes", tally.bytes.value);
   visit("messages", tally.messages);
   visit("message_bytes", tally.message_bytes.value);
+  visit("switches", tally.switches);
 }
 
 template <class P, class Visit>
@@ -23,6 +24,7 @@ void visit_prediction(P& prediction, const Visit& visit) {
   visit("static_j", prediction.bill.static_part.value);
   visit("waiting_j", prediction.bill.waiting_part.value);
   visit("waiting_share", prediction.bill.waiting_share);
+  visit("low_clock_share", prediction.bill.low_clock_share);
   visit("wall_j", prediction.bill.wall.value);
   visit("peak_power_w", prediction.bill.peak_power.value);
   visit("exposed_nodes", prediction.bill.exposed_nodes);
@@ -63,6 +65,13 @@ Prediction prediction_from_json(const Json& object) {
   Prediction prediction;
   visit_prediction(prediction, reader(object));
   if (object.contains("residual")) prediction.residual = object.at("residual").get<double>();
+  if (object.contains("group")) {
+    const auto bytes = [&](const char* key) {
+      return Bytes(object.at(key).is_null() ? 0 : object.at(key).get<double>());
+    };
+    prediction.tuned = {object.at("group"), bytes("extra_memory_bytes"), bytes("row_chunk_bytes"),
+                        bytes("column_chunk_bytes")};
+  }
   for (const double power : object.at("power_w")) prediction.bill.power.emplace_back(power);
   for (const Json& socket : object.at("sockets")) visit_socket(prediction.bill.sockets.emplace_back(), reader(socket));
   return prediction;

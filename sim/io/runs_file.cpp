@@ -15,6 +15,7 @@
 #include "sim/io/csv_file.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/table.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 
@@ -33,28 +34,30 @@ Record record_of(const MeasuredRun& run) {
   const Problem& problem = asked.problem;
   const auto given = [](bool is_given, const Cell& cell) { return is_given ? cell : Cell(); };
   const bool is_kernel = run.activity == Activity::kernel;
-  return {{"run", run.name},
-          {"kernel", problem.kernel},
-          {"precision", given(is_kernel || run.activity == Activity::stream, to_text(problem.precision))},
-          {"n", given(run.activity > Activity::polling, long{problem.n})},
-          {"block", given(is_kernel && kernel_named(problem.kernel).has_block, long{problem.block})},
-          {"ranks", long{asked.ranks}},
-          {"nodes", long{run.nodes}},
-          {"placement", to_text(asked.placement)},
-          {"time_s", run.time.value},
-          {"time_resolution_s", run.time_resolution.value},
-          {"window_s", run.window.value},
-          {"package_j", cell_of(run.energies.package)},
-          {"dram_j", cell_of(run.energies.dram)},
-          {"energy_j", cell_of(run.energies.both)},
-          {"wall_j", cell_of(run.energies.wall)},
-          {"window_resolution_s", run.window_resolution.value},
-          {"grid", given(is_kernel, to_text(problem.grid))},
-          {"power_cap_w", cell_of(asked.throttle.power_cap)},
-          {"frequency_ghz", cell_of(asked.throttle.frequency, 1e9)},
-          {"other_load", run.other_load},
-          {"meter", run.meter},
-          {"processor", run.processor}};
+  const Record record = {
+      {"run", run.name},
+      {"kernel", problem.kernel},
+      {"precision", given(is_kernel || run.activity == Activity::stream, to_text(problem.precision))},
+      {"n", given(run.activity > Activity::polling, long{problem.n})},
+      {"block", given(is_kernel && kernel_named(problem.kernel).has_block, long{problem.block})},
+      {"ranks", long{asked.ranks}},
+      {"nodes", long{run.nodes}},
+      {"placement", to_text(asked.placement)},
+      {"time_s", run.time.value},
+      {"time_resolution_s", run.time_resolution.value},
+      {"window_s", run.window.value},
+      {"package_j", cell_of(run.energies.package)},
+      {"dram_j", cell_of(run.energies.dram)},
+      {"energy_j", cell_of(run.energies.both)},
+      {"wall_j", cell_of(run.energies.wall)},
+      {"window_resolution_s", run.window_resolution.value},
+      {"grid", given(is_kernel, to_text(problem.grid))},
+      {"power_cap_w", cell_of(asked.throttle.power_cap)},
+      {"frequency_ghz", cell_of(asked.throttle.frequency, 1e9)},
+      {"other_load", run.other_load},
+      {"meter", run.meter},
+      {"processor", run.processor}};
+  return joined(record, tuning_record(is_kernel ? problem : Problem()));
 }
 
 CsvFile open_table(const std::string& name, std::string_view text) {
@@ -166,9 +169,25 @@ class RowReader {
     if (run_.activity != Activity::kernel && run_.activity != Activity::stream) return;
     problem.n = needed(table_.count(row_, "n", 1, max_order), "n");
     if (run_.activity == Activity::stream) return;
-    problem.grid = table_.parse(row_, "grid", parse_grid).value_or(squarest_grid(run_.configuration.ranks));
+    problem.grid = table_.parse(row_, "grid", parse_grid)
+                       .value_or(kernel_named(problem.kernel).grid_for(run_.configuration.ranks));
     if (kernel_named(problem.kernel).has_block) {
       problem.block = table_.count(row_, "block", 1, max_block).value_or(default_block);
+    }
+    read_tuning(problem);
+  }
+
+  void read_tuning(Problem& problem) const {
+    for (const TuningKey& key : tuning_keys) {
+      const std::string text = table_.text(row_, key.column);
+      if (text.empty() || !key.applies_to(problem)) continue;
+      // A column's number has the unit that its name gives, and a share has none.
+      std::string word = text;
+      if (key.dimension == Dimension::size && !same_word(text, "auto"))
+        word = fmt::format("{} B", needed(number(key.column, 0, 1e18), key.column));
+      if (key.dimension == Dimension::percentage && !text.ends_with('%'))
+        word = fmt::format("{} %", 100 * needed(number(key.column, 0, 1), key.column));
+      located(fmt::format("{}: {}", run_.place, key.column), [&] { key.parse(word, problem.tuning); });
     }
   }
 
@@ -214,8 +233,10 @@ std::string addition(const fs::path& file, const std::string& text, std::span<co
   }
   std::string lines = text.ends_with('\n') ? "" : "\n";
   for (const MeasuredRun& run : runs) {
-    if (run.activity == Activity::kernel && run.configuration.problem.grid != squarest_grid(run.configuration.ranks)) {
-      table.require("grid");
+    const Problem& problem = run.configuration.problem;
+    if (run.activity == Activity::kernel && !has_usual_grid(problem)) table.require("grid");
+    for (const TuningKey& key : tuning_keys) {
+      if (key.is_set_in(problem)) table.require(key.column);
     }
     if (run.disturbed()) table.require("other_load");
     if (run.configuration.throttle.power_cap) table.require("power_cap_w");

@@ -158,6 +158,10 @@ PlacedPlatform from_properties(const std::function<const char*(const std::string
   };
   PlacedPlatform placed{{}, parse_placement(required("placement"))};
   for (const Parameter& parameter : parameters()) {
+    if (parameter.fallback && property(std::string(property_prefix) + parameter.key) == nullptr) {
+      parameter.set(placed.platform, *parameter.fallback);
+      continue;
+    }
     const char* text = required(parameter.key);
     parameter.set(placed.platform, located(parameter.key, [&] {
                     return parse_quantity(text, Dimension::ratio, parameter.min, parameter.max);

@@ -32,6 +32,11 @@ struct Field {
 /// All records of a table have the same columns.
 using Record = std::vector<Field>;
 
+inline Record joined(Record first, const Record& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 std::string csv_header(const Record& record);
 
 /// Text that a spreadsheet would run as a formula gets an apostrophe in front.

@@ -33,7 +33,8 @@ std::vector<Unit> units_of(Dimension dimension) {
               {"ms", 1e-3}, {"min", 60},  {"h", 3600},  {"d", 86400}};
     case Dimension::frequency: return {{"GHz", 1e9}, {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}};
     case Dimension::power: return {{"W", 1}, {"mW", 1e-3}, {"kW", 1e3}, {"MW", 1e6}};
-    case Dimension::energy: return {{"J", 1}, {"mJ", 1e-3}, {"kJ", 1e3}, {"MJ", 1e6}, {"GJ", 1e9}};
+    case Dimension::energy:
+      return {{"J", 1}, {"uJ", 1e-6}, {"µJ", 1e-6}, {"μJ", 1e-6}, {"mJ", 1e-3}, {"kJ", 1e3}, {"MJ", 1e6}, {"GJ", 1e9}};
     case Dimension::size:
       return {{"GB", 1e9},     {"B", 1},        {"kB", 1e3},     {"MB", 1e6},    {"TB", 1e12},
               {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};

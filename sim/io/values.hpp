@@ -1,6 +1,9 @@
 // Single values as users type them, in files and on the command line. Parsers throw InputError without a place.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <concepts>
 #include <optional>
 #include <span>
 #include <string>
@@ -48,6 +51,10 @@ inline constexpr int longest_range = 1000;
 
 /// The values of a range such as "70 W..150 W step 10 W", which may also fall; any other text by itself.
 std::vector<std::string> expand_range(std::string_view text, Dimension dimension);
+
+std::string counted(std::integral auto count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
 
 std::string to_text(Precision precision);
 std::string to_text(Fidelity fidelity);

@@ -42,6 +42,7 @@ void Ledger::book(int socket, const Load& load, const OperatingPoint& point, Sec
   account.energy.package += package;
   account.energy.dram += dram;
   account.done += load;
+  account.saved += low_clock_saving(platform_, load, point);
   account.done_since_review += load;
   account.working += (to - from) * ranks;
   add_to_timelines(package + dram, from, to);
@@ -108,7 +109,8 @@ Bill Ledger::bill(Seconds end) const {
     if (const int ranks = layout_.ranks_on(socket); ranks > 0) {
       energy.mean_clock = Hertz(account.cycles / end.value);
       const double waiting = std::max(0.0, 1 - account.working / (bill.time * ranks));
-      bill.waiting_part += (account.polling * stretch - platform_.power.idle * bill.time) * waiting;
+      bill.waiting_part += (account.polling * stretch - platform_.power.idle * bill.time) * waiting - account.saved;
+      bill.low_clock_share += account.done.at_low_clock / (bill.time * layout_.ranks());
       bill.waiting_share += waiting * ranks / layout_.ranks();
     }
     polling += account.polling + platform_.power.dram_idle * end;

@@ -51,6 +51,7 @@ class Ledger {
     Governor governor;
     SocketEnergy energy{};
     Joules polling{};  // of the package
+    Joules saved{};    // of that, at the low clock
     double cycles = 0;
     Seconds working{};  // summed over its ranks
     Load done{};

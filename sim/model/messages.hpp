@@ -12,6 +12,7 @@
 
 #include "sim/model/layout.hpp"
 #include "sim/model/platform.hpp"
+#include "sim/model/tuning.hpp"
 
 namespace joulecast {
 
@@ -19,5 +20,8 @@ namespace joulecast {
 std::string_view link_name(const Placement& placement);
 
 Seconds ping_pong_time(const Platform& platform, const Placement& placement, Bytes size);
+
+/// For large messages. The ranks that send off a node share its link.
+Hop slowest_hop(const Platform& platform, const Layout& layout, Ring ring);
 
 }  // namespace joulecast

@@ -13,6 +13,7 @@ constexpr Dimension dimension_of(double /*unused*/) { return Dimension::ratio; }
 constexpr Dimension dimension_of(Seconds /*unused*/) { return Dimension::time; }
 constexpr Dimension dimension_of(Hertz /*unused*/) { return Dimension::frequency; }
 constexpr Dimension dimension_of(Watts /*unused*/) { return Dimension::power; }
+constexpr Dimension dimension_of(Joules /*unused*/) { return Dimension::energy; }
 constexpr Dimension dimension_of(Bytes /*unused*/) { return Dimension::size; }
 constexpr Dimension dimension_of(BytesPerSecond /*unused*/) { return Dimension::bandwidth; }
 constexpr Dimension dimension_of(FlopsPerSecond /*unused*/) { return Dimension::flop_rate; }
@@ -63,6 +64,10 @@ const std::vector<Parameter>& parameters() {
              "core power and energy per flop scale as (clock / base) to this power"),
       FITTED(clock.bandwidth_exponent, throttles, 0, 1,
              "below the base clock, bandwidth scales likewise with this power"),
+      or_else(1024,
+              PARAMETER(clock.shared_by, 1, 1024, "ranks of a socket that get the low clock only if all ask for it")),
+      or_else(100e-6, PARAMETER(clock.switch_time, 0, 1, "how long a rank stalls when it asks for another clock")),
+      or_else(100e-6, PARAMETER(clock.switch_energy, 0, 10, "what that takes beyond polling meanwhile")),
       FITTED(memory.socket_bandwidth, run_time, 1e7, 1e14,
              "DRAM bandwidth that a socket's cores share, read plus write"),
       FITTED(memory.core_bandwidth, run_time, 1e7, 1e14, "the most that one core can draw"),

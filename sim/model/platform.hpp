@@ -53,6 +53,9 @@ struct Platform {
     Hertz max;
     double power_exponent = 0;
     double bandwidth_exponent = 0;
+    int shared_by = 0;
+    Seconds switch_time;
+    Joules switch_energy;
   };
   struct Memory {
     BytesPerSecond socket_bandwidth;

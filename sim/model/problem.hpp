@@ -4,6 +4,7 @@
 #include <compare>
 #include <string>
 
+#include "sim/model/tuning.hpp"
 #include "sim/model/work.hpp"
 
 namespace joulecast {
@@ -37,6 +38,7 @@ struct Problem {
   int n = 0;
   int block = default_block;
   Grid grid;
+  Tuning tuning{};
 
   friend auto operator<=>(const Problem&, const Problem&) = default;
 };

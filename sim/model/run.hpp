@@ -37,7 +37,7 @@ struct Configuration {
 struct SocketEnergy {
   Joules package;
   Joules dram;
-  Hertz mean_clock;  // zero on a socket without ranks
+  Hertz mean_clock;  // without the low clock of DVFS; zero on a socket without ranks
 };
 
 /// Time and energy of a solve, over all allocated nodes.
@@ -47,8 +47,9 @@ struct Bill {
   Joules package;
   Joules dram;
   Joules static_part;
-  Joules waiting_part;       // of what is not static: polling, while ranks wait for each other
-  double waiting_share = 0;  // of the ranks' time
+  Joules waiting_part;         // of what is not static: polling, while ranks wait for each other
+  double waiting_share = 0;    // of the ranks' time
+  double low_clock_share = 0;  // likewise
   Joules wall;
   Watts peak_power;
   std::vector<Watts> power;  // in equal parts of `time`
@@ -63,6 +64,7 @@ struct Prediction {
   Tally tally;                     // of all ranks
   double sampling_error = 0;       // relative; zero where every step was simulated
   std::optional<double> residual;  // where the arithmetic was done
+  std::optional<Tuned> tuned{};
 };
 
 }  // namespace joulecast

@@ -31,8 +31,15 @@ Watts polling_power(const Platform& platform, int ranks, const OperatingPoint& p
   return platform.power.awake + platform.power.core * (ranks * point.core_power);
 }
 
+Joules low_clock_saving(const Platform& platform, const Load& load, const OperatingPoint& point) {
+  if (load.at_low_clock == Seconds() || point.clock <= platform.clock.min) return {};
+  const OperatingPoint low = operating_point(platform, platform.clock.min);
+  return platform.power.core * load.at_low_clock * (point.core_power - low.core_power);
+}
+
 Joules package_energy(const Platform& platform, const Load& load, const OperatingPoint& point) {
-  return load.arithmetic * point.flop_energy + load.dram_bytes * platform.power.package_per_byte;
+  return load.arithmetic * point.flop_energy + load.dram_bytes * platform.power.package_per_byte +
+         platform.clock.switch_energy * load.switches - low_clock_saving(platform, load, point);
 }
 
 }  // namespace joulecast

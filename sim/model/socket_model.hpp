@@ -12,7 +12,9 @@
 // Example: at the base clock, 24 ranks that stream 90 GB/s and 17 Gflop/s, with awake 50 W, core 2 W, 30 pJ a flop and
 // 0.1 nJ a byte, draw 50 + 48 + 0.5 + 9 = 107.5 W. While they all wait for a message they draw 98 W.
 //
-// Limits: all cores of a socket share one clock; work that is in cache and has no flops, such as a copy, is free.
+// A rank that waits at the low clock of DVFS draws s(min) * core, and each switch takes switch_energy.
+//
+// Limits: all cores of a socket work at one clock; work that is in cache and has no flops, such as a copy, is free.
 #pragma once
 
 #include "sim/model/platform.hpp"
@@ -26,15 +28,20 @@ struct Load {
   Seconds core_time;  // of its flops at the base clock
   Joules arithmetic;  // of its flops at the base clock
   Bytes dram_bytes;
+  Seconds at_low_clock{};  // of waiting, summed over the ranks
+  double switches = 0;
 
   Load& operator+=(const Load& other) {
     core_time += other.core_time;
     arithmetic += other.arithmetic;
     dram_bytes += other.dram_bytes;
+    at_low_clock += other.at_low_clock;
+    switches += other.switches;
     return *this;
   }
   friend Load operator*(const Load& load, double share) {
-    return {load.core_time * share, load.arithmetic * share, load.dram_bytes * share};
+    return {load.core_time * share, load.arithmetic * share, load.dram_bytes * share, load.at_low_clock * share,
+            load.switches * share};
   }
 };
 
@@ -58,7 +65,10 @@ Seconds time_alone(const Platform& platform, const Load& load, const OperatingPo
 /// Package power while every rank on the socket waits for a message.
 Watts polling_power(const Platform& platform, int ranks, const OperatingPoint& point);
 
-/// What the load adds to the package's energy, on top of polling.
+/// What the load's waiting at the low clock saves against polling at `point`.
+Joules low_clock_saving(const Platform& platform, const Load& load, const OperatingPoint& point);
+
+/// What the load adds to the package's energy, on top of polling; negative if it saves more than that.
 Joules package_energy(const Platform& platform, const Load& load, const OperatingPoint& point);
 
 }  // namespace joulecast

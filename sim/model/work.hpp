@@ -14,7 +14,13 @@ enum class WorkClass : std::uint8_t {
 
 enum class Precision : std::uint8_t { double_precision, single_precision };
 
+/// What a rank asks for. The high clock is its socket's usual one, and the low clock the lowest.
+enum class ClockLevel : std::uint8_t { high, low };
+
 constexpr int word_size(Precision precision) { return precision == Precision::double_precision ? 8 : 4; }
+
+template <class Real>
+inline constexpr Precision precision_of = sizeof(Real) == 8 ? Precision::double_precision : Precision::single_precision;
 
 struct Work {
   WorkClass work_class = WorkClass::streaming;
@@ -30,12 +36,14 @@ struct Tally {
   Bytes bytes;
   long messages = 0;  // received
   Bytes message_bytes;
+  long switches = 0;  // of its clock
 
   Tally& operator+=(const Tally& other) {
     flops += other.flops;
     bytes += other.bytes;
     messages += other.messages;
     message_bytes += other.message_bytes;
+    switches += other.switches;
     return *this;
   }
 };

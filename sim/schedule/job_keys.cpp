@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/schedule/scenario.hpp"
 
@@ -60,6 +61,9 @@ void read_kernel_key(const YamlValue& entry, KernelJob& job) {
   if (name == "ranks") job.ranks = entry.parse(count_up_to(max_ranks));
   if (name == "max_nodes") job.most_nodes = entry.parse(count_up_to(max_ranks));
   if (name == "time_limit") job.time_limit = entry.parse(parse_duration);
+  for (const TuningKey& key : tuning_keys) {
+    if (name == key.name) entry.parse([&](std::string_view text) { key.parse(text, job.problem.tuning); });
+  }
   if (name != "nodes") return;
   for (const YamlValue& item : entry.items()) {
     std::ranges::copy(item.parse([](const std::string& text) {
@@ -73,9 +77,9 @@ void read_kernel_key(const YamlValue& entry, KernelJob& job) {
 }
 
 void add_kernel_jobs(const YamlValue& item, JobList& list, Trace& trace) {
-  static const std::array<std::string, 12> names = {"name",  "kernel",    "n",         "nodes",
-                                                    "count", "submit",    "max_nodes", "time_limit",
-                                                    "ranks", "placement", "block",     "precision"};
+  std::vector<std::string> names = {"name",      "kernel",     "n",     "nodes",     "count", "submit",
+                                    "max_nodes", "time_limit", "ranks", "placement", "block", "precision"};
+  for (const TuningKey& key : tuning_keys) names.emplace_back(key.name);
   if (!item.is_mapping()) item.fail("expected one trace, or jobs like {kernel: pdgemm, n: 8192, nodes: 2}");
   const std::vector<YamlValue> entries = item.entries(names);
   KernelJob& job = list.kernels.emplace_back();
@@ -83,6 +87,10 @@ void add_kernel_jobs(const YamlValue& item, JobList& list, Trace& trace) {
   for (const YamlValue& entry : entries) read_kernel_key(entry, job);
   if (job.problem.kernel.empty() || job.problem.n == 0 || job.nodes.empty() == (job.ranks == 0)) {
     item.fail(R"(a job needs "kernel", "n", and either "nodes" or "ranks")");
+  }
+  for (const TuningKey& key : tuning_keys) {
+    const YamlValue* entry = find_entry(entries, key.name);
+    if (entry != nullptr && !key.applies_to(job.problem)) entry->fail(key.complaint());
   }
   if (job.name.empty()) job.name = fmt::format("{}-{}", job.problem.kernel, job.problem.n);
   const YamlValue* count_entry = find_entry(entries, "count");

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "kernels/kernel_list.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/governor.hpp"
 #include "sim/model/ledger.hpp"
@@ -24,7 +25,7 @@ Watts loaded_node(const Platform& platform) {
 }
 
 Case case_of(const Setup& setup, Problem problem, int ranks, const Placement& placement) {
-  problem.grid = squarest_grid(ranks);
+  problem.grid = kernel_named(problem.kernel).grid_for(ranks);
   return {setup.platform, {problem, ranks, placement, {setup.power_cap, {}}}};
 }
 

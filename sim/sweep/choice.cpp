@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "sim/io/tuning_keys.hpp"
 #include "sim/model/feasibility.hpp"
 
 namespace joulecast {
@@ -59,6 +60,8 @@ const Result* find_figures(const Simulated& simulated, const Case& asked) {
 Case plain_case(const Case& asked) {
   Case plain = asked.unthrottled();
   plain.configuration.placement = full_placement(*asked.platform);
+  plain.configuration.problem.tuning.dvfs = Dvfs::none;
+  drop_idle_tuning(plain.configuration.problem);
   return plain;
 }
 

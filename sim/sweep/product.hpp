@@ -34,18 +34,26 @@ struct SweptKey {
   bool (*is_one_item)(const YamlValue&) = nullptr;             // whether a list is a single value
 };
 
-/// With `range_of`, an item may be a range.
-template <class Row, class Parser, class Field>
-SweptKey<Row> swept_key(const char* name, const char* example, Parser parser, Field field,
-                        std::optional<Dimension> range_of = {}) {
+/// `put` takes a row, and what `parser` gave. With `range_of`, an item may be a range.
+template <class Row, class Parser, class Put>
+SweptKey<Row> swept_setting(const char* name, const char* example, Parser parser, Put put,
+                            std::optional<Dimension> range_of) {
   const auto settings = [=](const std::string& text) {
     std::vector<typename SweptKey<Row>::Setting> all;
     for (const std::string& each : range_of ? expand_range(text, *range_of) : std::vector{text}) {
-      all.emplace_back([field, value = parser(each)](Row& into) { field(into) = value; });
+      all.emplace_back([put, value = parser(each)](Row& into) { put(into, value); });
     }
     return all;
   };
   return {name, example, [settings](const YamlValue& item) { return item.parse(settings); }};
+}
+
+/// Likewise, for a value that is one field of a row.
+template <class Row, class Parser, class Field>
+SweptKey<Row> swept_key(const char* name, const char* example, Parser parser, Field field,
+                        std::optional<Dimension> range_of = {}) {
+  return swept_setting<Row>(
+      name, example, parser, [field](Row& into, const auto& value) { field(into) = value; }, range_of);
 }
 
 [[noreturn]] void fail_for_missing(const YamlValue& root, const std::string& key, const char* example);

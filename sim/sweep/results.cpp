@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "kernels/kernel_list.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/ledger.hpp"
@@ -29,8 +30,7 @@ Record configuration_record(const Result& result) {
 Record part_record(const Result& result, const Record& fields) {
   Record record = configuration_record(result);
   record.push_back({"platform", result.asked.platform->name});
-  record.insert(record.end(), fields.begin(), fields.end());
-  return record;
+  return joined(joined(record, fields), tuning_record(result.asked.configuration.problem));
 }
 
 Record node_record(const Result& result, int node, int ranks, const SocketEnergy& energy, Joules wall) {
@@ -111,6 +111,9 @@ Record result_record(const Result& result) {
                                {"within_limits", mark(&Merit::within_limits)},
                                {"recommended", mark(&Merit::recommended)},
                                {"tied", mark(&Merit::tied)}});
+  record = joined(joined(record, tuning_record(result.asked.configuration.problem)),
+                  tuned_record(prediction.tuned, prediction.tally.switches));
+  record.push_back({"low_clock_share", prediction.tuned ? Cell(bill.low_clock_share) : Cell()});
   return record;
 }
 

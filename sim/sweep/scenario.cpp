@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
 #include "kernels/kernel_list.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/sweep/goal_keys.hpp"
 #include "sim/sweep/product.hpp"
@@ -23,9 +25,20 @@ Grid parse_limited_grid(std::string_view text) {
   return grid;
 }
 
+SweptKey<Case> swept_tuning_key(const TuningKey& key) {
+  const auto checked = [&key](const std::string& text) {
+    Tuning trial;
+    key.parse(text, trial);
+    return text;
+  };
+  return swept_setting<Case>(
+      key.name, nullptr, checked,
+      [&key](Case& row, const std::string& text) { key.parse(text, row.configuration.problem.tuning); }, key.dimension);
+}
+
 /// In the order of the rows: the last key varies fastest.
 std::vector<SweptKey<Case>> swept_keys(const std::filesystem::path& folder) {
-  return {
+  std::vector<SweptKey<Case>> keys = {
       platform_key<Case>(folder),
       swept_key<Case>("kernel", "[ime, pdgesv]", parse_kernel, FIELD(problem.kernel)),
       swept_key<Case>("precision", nullptr, parse_precision, FIELD(problem.precision)),
@@ -37,14 +50,20 @@ std::vector<SweptKey<Case>> swept_keys(const std::filesystem::path& folder) {
       swept_key<Case>("power_cap", nullptr, parse_power_cap, FIELD(throttle.power_cap), Dimension::power),
       swept_key<Case>("frequency", nullptr, parse_frequency, FIELD(throttle.frequency), Dimension::frequency),
   };
+  std::ranges::transform(tuning_keys, std::inserter(keys, std::ranges::find(keys, "power_cap", &SweptKey<Case>::name)),
+                         swept_tuning_key);
+  return keys;
 }
 
 void fill_in_defaults(Case& each, bool has_grid) {
   Configuration& configuration = each.configuration;
-  if (!has_grid) configuration.problem.grid = squarest_grid(configuration.ranks);
-  if (configuration.ranks == 0) configuration.ranks = configuration.problem.grid.ranks();
+  Problem& problem = configuration.problem;
+  const KernelName& kernel = kernel_named(problem.kernel);
+  if (configuration.ranks == 0) configuration.ranks = problem.grid.ranks();
+  if (!has_grid || kernel.grid == GridShape::one_row) problem.grid = kernel.grid_for(configuration.ranks);
   if (configuration.placement.empty()) configuration.placement = full_placement(*each.platform);
-  if (!kernel_named(configuration.problem.kernel).has_block) configuration.problem.block = default_block;
+  if (!kernel.has_block) problem.block = default_block;
+  drop_idle_tuning(problem);
 }
 
 std::vector<Case> distinct_cases(std::vector<Case> cases, bool has_grid) {
@@ -81,6 +100,11 @@ Scenario read_scenario(const YamlValue& root, const std::filesystem::path& folde
   const bool has_grid = find("grid") != nullptr;
   if (has_grid) std::ranges::find(keys, "ranks", &SweptKey<Case>::name)->example = nullptr;
   Scenario scenario{distinct_cases(product_of(root, entries, keys, max_configurations), has_grid), {}};
+  for (const TuningKey& key : tuning_keys) {
+    const auto applies = [&](const Case& each) { return key.applies_to(each.configuration.problem); };
+    const YamlValue* entry = find(key.name);
+    if (entry != nullptr && std::ranges::none_of(scenario.cases, applies)) entry->fail(key.complaint());
+  }
   if (const YamlValue* entry = find("minimize")) scenario.goal.objective = read_objective(*entry);
   if (const YamlValue* entry = find("limits")) scenario.goal.limits = read_limits(*entry);
   if (const YamlValue* entry = find("mix")) scenario.goal.mix = checked_mix(*entry, scenario.cases);

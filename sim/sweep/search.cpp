@@ -33,9 +33,12 @@ std::pair<Cost, Cost> bounds(const Case& asked, const WorkProfile& profile) {
   const auto cost_of = [&](Seconds time, Joules energy) {
     return Cost{time, energy, wall_energy(platform, energy, time, layout.nodes())};
   };
+  const OperatingPoint waiting = run.problem.tuning.dvfs == Dvfs::none
+                                     ? lowest
+                                     : operating_point(platform, std::min(lowest.clock, platform.clock.min));
   Watts floor = platform.power.dram_idle * layout.sockets();
   for (int socket = 0; socket < layout.sockets(); ++socket)
-    floor += polling_power(platform, layout.ranks_on(socket), lowest);
+    floor += polling_power(platform, layout.ranks_on(socket), waiting);
   const Seconds time = price_at(operating_point(platform, top)).socket_time / layout.busy_sockets();
   const WorkProfile::Price work = price_at(lowest);
   const Joules energy = floor * time + work.package + work.dram_bytes * platform.power.dram_per_byte;

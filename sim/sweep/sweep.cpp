@@ -15,6 +15,7 @@
 #include "sim/io/prediction_json.hpp"
 #include "sim/io/profile_json.hpp"
 #include "sim/io/smpi_files.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/sweep/process_pool.hpp"
@@ -42,6 +43,7 @@ std::vector<std::string> worker_command(const std::vector<Case>& cases, const Ba
                                       "--format=json",
                                       "--power-cap=" + cap_word(run.throttle),
                                       "--frequency=" + clock_word(run.throttle)};
+  std::ranges::move(tuning_arguments(problem), std::back_inserter(command));
   for (const std::size_t index : std::span(batch).subspan(1)) {
     const Throttle& throttle = cases[index].configuration.throttle;
     command.push_back(fmt::format("--further={}/{}", cap_word(throttle), clock_word(throttle)));
