@@ -16,7 +16,7 @@ add_dependencies(test_support programs)
 # These measure real time, or need the node to themselves.
 set(serial_suites campaign_test measure_test monitor_test)
 set(suites ${serial_suites}
-  bad_input_test caps_test choice_test commands_test fit_test kernels_test laws_test matrix_market_test
+  bad_input_test caps_test choice_test commands_test daemon_test fit_test kernels_test laws_test matrix_market_test
   measured_data_test measurement_files_test meters_test model_test platform_file_test policies_test report_test
   sampler_test sampling_test scenario_test schedule_test signals_test skeleton_test submit_test sweep_failure_test
   throttle_test traces_test values_test)
@@ -24,6 +24,10 @@ list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(joulecast-tests EXCLUDE_FROM_ALL main.cpp ${sources})
 target_link_libraries(joulecast-tests PRIVATE test_support fit meters sampling schedule MPI::MPI_CXX
   Boost::unit_test_framework -Wl,--no-as-needed ${SDE_LIBRARY})
+add_executable(compare-products EXCLUDE_FROM_ALL compare_products.cpp)
+target_link_libraries(compare-products PRIVATE kernels io MPI::MPI_CXX)
+set_target_properties(compare-products PROPERTIES ENABLE_EXPORTS ON)
+add_dependencies(joulecast-tests compare-products)
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND joulecast-tests --run_test=${suite} --report_level=short)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 600)

@@ -35,7 +35,7 @@ struct Fixture : PaperPlatform {
 };
 
 std::string uncapped_scenario(unsigned seed, double most_messages) {
-  return std::regex_replace(random_scenario(seed, most_messages), std::regex("power_cap:.*\n"), "");
+  return std::regex_replace(random_scenario(reference_kernels, seed, most_messages), std::regex("power_cap:.*\n"), "");
 }
 
 }  // namespace

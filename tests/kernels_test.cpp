@@ -24,12 +24,12 @@ std::vector<double> read_column(const std::filesystem::path& file) {
 
 BOOST_FIXTURE_TEST_SUITE(kernels_test, Sandbox)
 
-BOOST_AUTO_TEST_CASE(both_solvers_find_a_known_solution) {
+BOOST_AUTO_TEST_CASE(all_solvers_find_a_known_solution) {
   // A = [4 1 2; 2 5 1; 1 2 3] and b = (12, 15, 14) give x = (1, 2, 3).
   write("a.mtx", array_banner + "3 3\n4\n2\n1\n1\n5\n2\n2\n1\n3\n");
   write("b.mtx", array_banner + "3 1\n12\n15\n14\n");
   const std::vector<double> expected = {1, 2, 3};
-  for (const std::string kernel : {"ime", "pdgesv --block 1"}) {
+  for (const std::string kernel : {"ime", "ime-columns", "ime-blocked --block 2", "pdgesv --block 1"}) {
     const std::string arguments = kernel + " --matrix a.mtx --rhs b.mtx --solution x.mtx";
     for (const int ranks : {1, 4, 16}) {
       std::filesystem::remove(path("x.mtx"));
@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE(a_file_of_several_batches_is_solved_and_multiplied) {
     for (int i = 0; i < n; ++i) text += std::array{"2\n", "-1\n", "0\n"}[std::min(2, std::abs(i - j))];
   }
   write("a.mtx", text);
-  for (const std::string kernel : {"ime", "pdgesv"}) {
+  for (const std::string kernel : {"ime", "ime-columns", "ime-blocked", "pdgesv"}) {
     BOOST_TEST_REQUIRE(native(4, kernel + " --matrix a.mtx --solution x.mtx").status == 0);
     const std::vector<double> x = read_column(path("x.mtx"));
     for (int i = 1; i <= n; ++i) BOOST_TEST(x.at(i - 1) == i * (n + 1.0 - i) / 2, boost::test_tools::tolerance(1e-9));
@@ -58,7 +58,7 @@ BOOST_AUTO_TEST_CASE(a_file_of_several_batches_is_solved_and_multiplied) {
 }
 
 BOOST_AUTO_TEST_CASE(execute_passes_the_check_on_two_nodes_and_counts_as_the_native_run_does) {
-  for (const char* kernel : {"ime", "pdgesv", "pdgemm"}) {
+  for (const char* kernel : {"ime", "ime-columns", "ime-blocked", "pdgesv", "pdgemm", "pdgemm-daemon --dvfs grouped"}) {
     for (const char* precision : {"double", "single"}) {
       const std::string arguments =
           fmt::format("{} --n 331 --block 24 --precision {} --format json --per-rank", kernel, precision);
@@ -78,10 +78,11 @@ BOOST_AUTO_TEST_CASE(execute_passes_the_check_on_two_nodes_and_counts_as_the_nat
 
 BOOST_AUTO_TEST_CASE(skipping_the_arithmetic_changes_nothing_else) {
   const std::string scenario =
-      "kernel: [ime, pdgesv, pdgemm]\nprecision: [double, single]\nn: 700\nranks: 16\nplacement: 4+4\n";
+      "kernel: [ime, ime-columns, ime-blocked, pdgesv, pdgemm, pdgemm-daemon]\ndvfs: [none, grouped]\n"
+      "precision: [double, single]\nn: 700\nranks: 16\nplacement: 4+4\n";
   const Json executed = simulate(scenario, "execute");
   const Json priced = simulate(scenario, "full");
-  BOOST_TEST(executed.size() == 6);
+  BOOST_TEST(executed.size() == 14);
   for (std::size_t row = 0; row < executed.size(); ++row) {
     for (const char* column : {"time_s", "energy_j", "flops", "bytes"}) {
       BOOST_TEST(priced[row][column].get<double>() == executed[row][column].get<double>(),
@@ -107,15 +108,43 @@ BOOST_AUTO_TEST_CASE(any_order_grid_and_block_passes_the_check) {
   for (const Json& row : rows) BOOST_TEST((row["status"] == "ok" && row["residual"] < 16), row);
 }
 
+BOOST_AUTO_TEST_CASE(so_do_the_other_schemes_and_the_daemon) {
+  const Json rows = simulate(
+      "kernel: [ime-columns, ime-blocked, pdgemm-daemon]\nprecision: [double, single]\nn: [1, 5, 58, 211]\n"
+      "grid: [1x3, 5x1, 3x2, 3x3]\nblock: [1, 7, 40]\nbroadcast: [binomial, pipeline]\ndvfs: grouped\n",
+      "execute");
+  BOOST_TEST(rows.size() == 2 * 4 * 4 * (1 + 3 + 6));
+  for (const Json& row : rows) BOOST_TEST((row["status"] == "ok" && row["residual"] < 16), row);
+}
+
+BOOST_AUTO_TEST_CASE(ime_by_columns_gives_the_same_solution) {
+  BOOST_TEST(
+      native(4, "ime --n 203 --solution a.mtx").status + native(3, "ime-columns --n 203 --solution b.mtx").status == 0);
+  BOOST_TEST(read_column(path("a.mtx")) == read_column(path("b.mtx")), boost::test_tools::tolerance(1e-12)
+                                                                           << boost::test_tools::per_element());
+}
+
+BOOST_AUTO_TEST_CASE(ime_blocked_says_that_it_is_not_the_published_algorithm) {
+  write("study.yaml", "platform: taurus\nkernel: ime-blocked\nn: 99\nranks: 2\n");
+  for (const std::string& text : {native(1, "ime-blocked --n 9").out, native(1, "ime-blocked --n 9 --format json").out,
+                                  run("joulecast simulate study.yaml").out, read("results/study/report.html")}) {
+    check_contains(text, "ime-blocked is not the published algorithm");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_breakdown_of_ime_is_located_and_pdgesv_solves_the_same_system) {
   // [1 1 1; 0 2 1; 1 0 1] is regular, but its minor on the first and last row is zero.
   write("a.mtx", array_banner + "3 3\n1\n0\n1\n1\n2\n0\n1\n1\n1\n");
   for (const Output& output :
-       {native(4, "ime --matrix a.mtx --solution x.mtx"), smpirun(9, "4+4", "ime --matrix a.mtx")}) {
+       {native(4, "ime --matrix a.mtx --solution x.mtx"), smpirun(9, "4+4", "ime --matrix a.mtx"),
+        native(2, "ime-columns --matrix a.mtx"), native(2, "ime-blocked --matrix a.mtx")}) {
     BOOST_TEST(output.status == 1);
     check_contains(output.err, "IMe breakdown at level 2, row 0");
     check_contains(output.err, "use pdgesv");
   }
+  // Blocks meet the minors of their own rows only.
+  write("last.mtx", array_banner + "3 3\n1\n1\n0\n0\n1\n1\n1\n1\n1\n");
+  check_contains(native(2, "ime-blocked --block 1 --matrix last.mtx").err, "minor of A on rows 2 and 3 to 3");
   BOOST_TEST(!std::filesystem::exists(path("x.mtx")));
   BOOST_TEST(native(4, "pdgesv --matrix a.mtx").status == 0);
 }

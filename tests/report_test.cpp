@@ -211,6 +211,19 @@ BOOST_AUTO_TEST_CASE(a_years_schedule_can_be_browsed) {
   BOOST_TEST((pointed["foreign"] == 0 && pointed["injected"] == false));
 }
 
+BOOST_AUTO_TEST_CASE(each_variant_of_a_kernel_is_a_series_of_its_own) {
+  std::ignore = simulate(
+      "kernel: [pdgemm, pdgemm-daemon]\nn: [600, 900]\nranks: 6\nbroadcast: binomial\ndvfs: [none, grouped]\n");
+  const Json seen = evaluate("results/study/report.html", R"js(
+    return {page: page(), lines: chartNamed('Time by n').data.datasets.map((each) => [each.label, each.data.length])};)js");
+  BOOST_TEST(
+      seen["lines"] ==
+      Json::parse(R"([["pdgemm", 2], ["pdgemm-daemon binomial", 2], ["pdgemm-daemon binomial grouped 5 %", 2]])"));
+  check_contains(seen["page"]["text"], "DVFS on marconi-a3 takes messages to be as fast");
+  std::ignore = simulate("kernel: [ime, ime-columns]\nn: [200, 300]\nranks: 4\n");
+  BOOST_TEST(evaluate("results/study/report.html", "return chartNamed('Time by n').data.datasets.length;") == 2);
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace joulecast::testing

@@ -7,17 +7,16 @@
 #include "tests/support/random_configuration.hpp"
 
 namespace joulecast::testing {
+namespace {
 
-BOOST_FIXTURE_TEST_SUITE(sampling_test, Sandbox)
-
-BOOST_AUTO_TEST_CASE(sampled_agrees_with_full_and_knows_its_error) {
+void check_sampling(const Sandbox& sandbox, const KernelTrio& kernels) {
   constexpr unsigned count = 36;
   std::vector<double> errors;
   unsigned covered = 0;
   for (unsigned seed = 0; seed < count; ++seed) {
-    const std::string scenario = random_scenario(seed, 300'000);
-    const Json sampled = simulate(scenario)[0];
-    const Json full = simulate(scenario, "full")[0];
+    const std::string scenario = random_scenario(kernels, seed, 300'000);
+    const Json sampled = sandbox.simulate(scenario)[0];
+    const Json full = sandbox.simulate(scenario, "full")[0];
     double error = 0;
     for (const char* column : {"time_s", "energy_j"}) {
       error = std::max(error, std::abs(sampled[column].get<double>() / full[column].get<double>() - 1));
@@ -31,6 +30,14 @@ BOOST_AUTO_TEST_CASE(sampled_agrees_with_full_and_knows_its_error) {
   BOOST_TEST(errors[count / 2] <= 0.015);
   BOOST_TEST(covered >= count * 85 / 100);
 }
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(sampling_test, Sandbox)
+
+BOOST_AUTO_TEST_CASE(sampled_agrees_with_full_and_knows_its_error) { check_sampling(*this, reference_kernels); }
+
+BOOST_AUTO_TEST_CASE(and_so_it_does_on_the_variants) { check_sampling(*this, variant_kernels); }
 
 BOOST_AUTO_TEST_CASE(a_short_run_is_simulated_whole) {
   const std::string scenario = "kernel: pdgesv\nn: 200\nranks: 6\n";

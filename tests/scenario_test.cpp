@@ -30,6 +30,8 @@ BOOST_FIXTURE_TEST_SUITE(scenario_test, Fixture)
 
 BOOST_AUTO_TEST_CASE(the_papers_campaign_has_72_runs) {
   BOOST_TEST(scenario_in(JOULECAST_SOURCE "/scenarios/marconi-solvers.yaml").cases.size() == 72);
+  BOOST_TEST(scenario_in(JOULECAST_SOURCE "/scenarios/hp-daemon.yaml").cases.size() == 3 * (1 + 2 * 3));
+  BOOST_TEST(scenario_in(JOULECAST_SOURCE "/scenarios/ime-schemes.yaml").cases.size() == 4 * 3 * 2);
 }
 
 BOOST_AUTO_TEST_CASE(defaults_are_every_core_the_squarest_grid_and_no_cap) {

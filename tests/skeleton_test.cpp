@@ -1,5 +1,5 @@
 // The skeletons are held to the real ScaLAPACK, rank by rank.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/test/unit_test.hpp>
 #include <random>
@@ -7,6 +7,7 @@
 #include "kernels/kernel.hpp"
 #include "kernels/messenger.hpp"
 #include "kernels/seam.hpp"
+#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "tests/support/programs.hpp"
 
@@ -35,8 +36,9 @@ struct Fixture : Sandbox {
   [[nodiscard]] Json library(const Problem& problem) const {
     return smpirun(
                problem.grid.ranks(), "4+4",
-               fmt::format("{} --n {} --block {} --grid {} --precision {} --fidelity full --format json --per-rank",
-                           problem.kernel, problem.n, problem.block, to_text(problem.grid), to_text(problem.precision)))
+               fmt::format("{} --n {} --block {} --grid {} --precision {} --fidelity full --format json --per-rank {}",
+                           problem.kernel, problem.n, problem.block, to_text(problem.grid), to_text(problem.precision),
+                           fmt::join(tuning_arguments(problem), " ")))
         .json()["per_rank"];
   }
 
@@ -104,6 +106,54 @@ BOOST_AUTO_TEST_CASE(ime_sends_one_row_one_column_and_h_at_each_level) {
   BOOST_TEST(total.messages == (q - 1) * (n * (q + 1) + 2 * rows_at_work + q + 1));
   BOOST_TEST(total.message_bytes.value == 8 * (q - 1) * (n * (n + 1) + n * (n - 1) + n + m));
   BOOST_TEST(total.flops.value == 3 * n * n * (n + 1) / 2);
+}
+
+BOOST_AUTO_TEST_CASE(ime_columns_sends_what_its_paper_counts) {
+  for (const auto& [ranks, n] : {std::pair(2L, 10L), {7L, 91L}, {16L, 320L}}) {
+    const long paper_messages = n * n + 2 * (ranks - 1) * n + 2 * (ranks - 1);
+    const long paper_words = (ranks + 2) * n * n + 2 * (ranks - 1) * n;
+    // The paper sends each entry of a pivot row by itself, the master's own too, and scatters a table of 2 n^2 words.
+    // Here a rank sends its part of a row at once, and starts with its columns; it sends its part of the diagonal.
+    const long others_part = n - n / ranks;
+    const Json sent = library({"ime-columns", {}, static_cast<int>(n), default_block, {1, static_cast<int>(ranks)}});
+    const auto total = [&](const char* key) {
+      double sum = 0;
+      for (const Json& rank : sent) sum += number(rank, key);
+      return sum;
+    };
+    BOOST_TEST(total("messages") == paper_messages - n * n + n * (ranks - 1));
+    BOOST_TEST(total("message_bytes") / 8 == paper_words - n * n + n * others_part - 2 * n * n + others_part);
+    BOOST_TEST(total("flops") == 3 * n * n * (n + 1) / 2);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(ime_blocked_takes_n_cubed_flops_evenly_and_passes_over_its_table_once_a_block) {
+  const double n = 6400;
+  const auto kernel = make_kernel({"ime-blocked", {}, 6400, 64, {3, 4}}, 12);
+  for (int rank = 0; rank < 12; ++rank) {
+    const Tally tally = skeleton_tally(*kernel, rank);
+    BOOST_TEST(tally.flops.value == n * n * n / 12, boost::test_tools::tolerance(0.07));
+    BOOST_TEST(tally.bytes.value < 1.2 * 8 * n * n * n / 64 / 12);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_daemons_steps_send_and_work_as_its_solver_does) {
+  // Of 42 panels, the first threshold holds 6 or 7, and the other all.
+  for (const auto& [threshold, chunk] : {std::pair(3.5e-5, 3000), {0.05, 50'000}}) {
+    const Problem problem{"pdgemm-daemon",
+                          {},
+                          1003,
+                          24,
+                          {3, 4},
+                          {.chunk = Bytes(chunk), .dvfs = Dvfs::grouped, .memory_threshold = threshold}};
+    const auto kernel = make_kernel(problem, 12, {Bytes(192 * 0x1p30), 8});
+    BOOST_TEST(kernel->facts().phases.front().steps > 0);
+    for (int rank = 0; const Json& real : library(problem)) {
+      const Tally steps = skeleton_tally(*kernel, rank++);
+      BOOST_TEST((real["messages"] == steps.messages && real["message_bytes"] == steps.message_bytes.value));
+      BOOST_TEST((real["flops"] == steps.flops.value && real["switches"] == steps.switches));
+    }
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

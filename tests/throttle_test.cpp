@@ -1,4 +1,8 @@
 // joulecast throttle and restore, on a made-up sysfs tree.
+#include <fmt/core.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
 #include <boost/test/unit_test.hpp>
 
 #include "sim/io/runs_file.hpp"
@@ -21,7 +25,8 @@ struct Fixture : Sandbox {
       add_power_limit(*this, "sys", zone);
     }
     write(zones + "intel-rapl:2/enabled", "0\n");
-    for (const int policy : {0, 1}) add_policy(*this, "sys", policy);
+    for (int policy = 0; policy < std::max(2L, sysconf(_SC_NPROCESSORS_CONF)); ++policy)
+      add_policy(*this, "sys", policy);
     before = tree();
   }
 
@@ -44,6 +49,21 @@ struct Fixture : Sandbox {
     BOOST_TEST((tree() == earlier && !std::filesystem::exists(path("ran"))), options);
   }
 
+  /// How often a script writes an upper limit of a clock.
+  [[nodiscard]] long writes_of(const std::string& script) const {
+    const int watcher = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    // Events that are alike would be merged if none came between them.
+    for (const auto& policy : std::filesystem::directory_iterator(path(policies)))
+      inotify_add_watch(watcher, (policy.path() / "scaling_max_freq").c_str(), IN_OPEN | IN_CLOSE_WRITE);
+    const Output output = on_node(script);
+    BOOST_TEST(output.status == 0, output.err);
+    long writes = 0;
+    for (inotify_event event{}; ::read(watcher, &event, sizeof event) > 0;)
+      writes += event.mask == IN_CLOSE_WRITE ? 1 : 0;
+    close(watcher);
+    return writes;
+  }
+
   std::string before;
 };
 
@@ -56,7 +76,7 @@ BOOST_AUTO_TEST_CASE(packages_and_policies_are_set_for_the_command_and_restored_
   before = tree();
   const Output output = on_node("joulecast throttle --power-cap 92.5W --frequency 1.1GHz -- sh -c 'cat " + zones +
                                 "*/constraint_1_power_limit_uw " + zones + "*2/enabled " + policies +
-                                "*/scaling_m*; exit 7' | sort | xargs; exit ${PIPESTATUS[0]}");
+                                "policy[01]/scaling_m*; exit 7' | sort | xargs; exit ${PIPESTATUS[0]}");
   BOOST_TEST(output.out == "1 1100000 1100000 1100000 1100000 150000000 150000000 92500000 92500000\n");
   BOOST_TEST(output.status == 7);
   BOOST_TEST(tree() == before);
@@ -119,7 +139,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_set_is_refused_and_leaves_the_node_as_it_was
   check_refused("--power-cap 0W", "at least 1 W");
   check_refused("--power-cap 90W --frequency 3.1GHz", "this node runs from 1 to 3 GHz");
   check_refused("--frequency 2.9GHz", "this node is limited to 2.8 GHz, and a clock is never raised");
-  check_refused("", "give a cap or a clock");
+  check_refused("", "give a cap, a clock or --dvfs");
   BOOST_TEST(on_node("joulecast throttle --power-cap 90W -- ./absent").status == 2);
   BOOST_TEST(tree() == before);
   check_contains(run("JOULECAST_SYSFS=none joulecast throttle --power-cap 90W -- true").err, "no RAPL zones");
@@ -150,6 +170,48 @@ BOOST_AUTO_TEST_CASE(a_kernel_under_mpirun_records_what_was_set) {
   BOOST_TEST(tree() == before);
   write("runs.csv", "kernel,precision,n,block,ranks,nodes,placement,time_s,window_s,package_j,dram_j,other_load\n");
   check_contains(on_node(command).err, "power_cap_w");
+}
+
+BOOST_AUTO_TEST_CASE(the_daemon_switches_real_clocks_only_when_asked) {
+  // Two ranks switch twice for each of 10 panels. Each lease writes every limit once, and once more to restore it.
+  const std::string kernel = " joulecast-kernel pdgemm-daemon --n 640 --dvfs basic --format json";
+  const long by_lease = writes_of("joulecast throttle --dvfs -- true");
+  BOOST_TEST(writes_of("mpirun -np 2" + kernel + " >run.json") == 0);
+  BOOST_TEST(Json::parse(read("run.json"))["clock_set"] == false);
+  BOOST_TEST(writes_of("JOULECAST_DVFS=1 mpirun -np 2" + kernel) == 0);
+  BOOST_TEST(writes_of("mpirun -np 2 joulecast throttle --dvfs --" + kernel + " >run.json") == by_lease + 40);
+  BOOST_TEST(Json::parse(read("run.json"))["clock_set"] == true);
+  BOOST_TEST(tree() == before);
+}
+
+BOOST_AUTO_TEST_CASE(clocks_come_back_when_the_daemon_is_killed_at_the_low_one) {
+  for (const char* clock : {"", "--frequency 2GHz"}) {
+    // A rank whose partner is stopped stays in its broadcast.
+    const Output output = on_node(fmt::format(R"sh(
+      joulecast throttle --dvfs {} -- mpirun -np 2 sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK
+        exec joulecast-kernel pdgemm-daemon --n 4000 --block 1 --dvfs basic' >&2 &
+      is_low() {{ grep -qx 1000000 {}*/scaling_max_freq; }}
+      await 'is_low && kill -STOP $(cat pid1) && sleep 0.2 && is_low || {{ kill -CONT $(cat pid1); false; }}'
+      kill -KILL $(cat pid0 pid1); wait)sh",
+                                              clock, policies));
+    BOOST_TEST(output.out.empty(), output.out);
+    BOOST_TEST(tree() == before);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(dvfs_that_would_mislead_or_slow_others_is_refused) {
+  const std::string kernel = " joulecast-kernel pdgemm-daemon --n 99 --dvfs basic";
+  check_contains(on_node("mpirun -np 2" + kernel + " --runs runs.csv").err, "switches that set no clock");
+  check_contains(on_node("mpirun -np 1" + kernel + " : -np 1 joulecast throttle --dvfs --" + kernel).err,
+                 "and others not");
+  check_contains(on_node("joulecast throttle --power-cap 90W -- joulecast throttle --power-cap 90W --dvfs -- true").err,
+                 "another program holds this node");
+  check_contains(on_node("joulecast throttle --dvfs --frequency 1GHz --" + kernel).err, "at its lowest clock already");
+  BOOST_TEST(tree() == before);
+  check_contains(
+      on_node("sed -i 's/$/ 9999/' " + policies + "*/affected_cpus; joulecast throttle --dvfs --" + kernel).err,
+      "shares its cpufreq policy");
+  check_contains(run("JOULECAST_SYSFS=none joulecast throttle --dvfs -- true").err, "no cpufreq policies");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

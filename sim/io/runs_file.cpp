@@ -183,6 +183,7 @@ class RowReader {
       if (text.empty() || !key.applies_to(problem)) continue;
       // A column's number has the unit that its name gives, and a share has none.
       std::string word = text;
+      if (table_.decimal_mark() == ',') std::ranges::replace(word, ',', '.');
       if (key.dimension == Dimension::size && !same_word(text, "auto"))
         word = fmt::format("{} B", needed(number(key.column, 0, 1e18), key.column));
       if (key.dimension == Dimension::percentage && !text.ends_with('%'))

@@ -45,26 +45,30 @@ void print(const Comparison& one) {
              100 * one.estimate, boost::replace_all_copy(one.scenario, "\n", "  "));
 }
 
-void summarise(const char* kernel, std::vector<Comparison> some) {
-  std::erase_if(some, [&](const Comparison& one) { return !contains(one.scenario, kernel); });
+void summarise(std::string_view kernel, std::vector<Comparison> some) {
+  std::erase_if(some, [&](const Comparison& one) {
+    return !kernel.empty() && !contains(one.scenario, fmt::format("kernel: {}\n", kernel));
+  });
   if (some.empty()) return;
   const auto percent = [&](double Comparison::* field, double quantile) {
     std::ranges::sort(some, {}, [&](const Comparison& one) { return std::abs(one.*field); });
     return 100 * std::abs(some[std::lround(quantile * static_cast<double>(some.size() - 1))].*field);
   };
   const auto covered = std::ranges::count_if(some, [](const Comparison& one) { return one.worse() <= one.estimate; });
-  fmt::print("{:<7} {:>4} {:>9.2f} {:>6.2f} {:>11.2f} {:>6.2f} {:>13.2f} {:>8}\n", *kernel == 0 ? "all" : kernel,
+  fmt::print("{:<13} {:>4} {:>9.2f} {:>6.2f} {:>11.2f} {:>6.2f} {:>13.2f} {:>8}\n", kernel.empty() ? "all" : kernel,
              some.size(), percent(&Comparison::time, 0.5), percent(&Comparison::time, 1),
              percent(&Comparison::energy, 0.5), percent(&Comparison::energy, 1), percent(&Comparison::estimate, 0.5),
              covered);
 }
 
-void compare_random(unsigned first_seed, unsigned count, bool always_throttled) {
+void compare_random(const KernelTrio& kernels, unsigned first_seed, unsigned count, bool always_throttled) {
   std::vector<Comparison> all(count);
-  for (unsigned i = 0; i < count; ++i) all[i].scenario = random_scenario(first_seed + i, 2e6, always_throttled);
+  for (unsigned i = 0; i < count; ++i)
+    all[i].scenario = random_scenario(kernels, first_seed + i, 2e6, always_throttled);
   compare(all);
-  fmt::print("kernel  runs  time: med  worst  energy: med  worst  estimate: med  covered\n");
-  for (const char* kernel : {"ime", "pdgesv", "pdgemm", ""}) summarise(kernel, all);
+  fmt::print("kernel        runs  time: med  worst  energy: med  worst  estimate: med  covered\n");
+  for (const std::string_view kernel : kernels) summarise(kernel, all);
+  summarise("", all);
   std::ranges::sort(all, std::greater(), &Comparison::worse);
   fmt::print("the worst:\n");
   std::for_each_n(all.begin(), std::min(5U, count), print);
@@ -74,12 +78,19 @@ void compare_random(unsigned first_seed, unsigned count, bool always_throttled) 
 
 void bench_accuracy(unsigned first_seed, unsigned count) {
   fmt::print("\n== sampled against full on random configurations, errors in % (several minutes)\n");
-  compare_random(first_seed, count, false);
+  compare_random(reference_kernels, first_seed, count, false);
 }
 
 void bench_cap_accuracy(unsigned first_seed, unsigned count) {
   fmt::print("\n== sampled against full under random caps and clocks, errors in % (several minutes)\n");
-  compare_random(first_seed, count, true);
+  compare_random(reference_kernels, first_seed, count, true);
+}
+
+void bench_variant_accuracy(unsigned first_seed, unsigned count) {
+  fmt::print("\n== sampled against full on the variants of IMe and PDGEMM, errors in % (several minutes)\n");
+  compare_random(variant_kernels, first_seed, count, false);
+  fmt::print("each under a cap or at a set clock:\n");
+  compare_random(variant_kernels, first_seed + count, count / 2, true);
 }
 
 void bench_campaign_accuracy() {

@@ -12,6 +12,9 @@ void bench_accuracy(unsigned first_seed, unsigned count);
 /// The same, each under a cap or at a set clock.
 void bench_cap_accuracy(unsigned first_seed, unsigned count);
 
+/// Both, on ime-columns, ime-blocked and pdgemm-daemon.
+void bench_variant_accuracy(unsigned first_seed, unsigned count);
+
 /// The same on configurations of the campaign itself.
 void bench_campaign_accuracy();
 
@@ -20,6 +23,9 @@ void bench_caps();
 
 /// The native kernels against what this machine can do.
 void bench_native();
+
+/// Those variants against the kernels that they stand in for.
+void bench_variants();
 
 /// How well a quick calibration predicts this machine.
 void bench_calibration();

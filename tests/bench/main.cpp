@@ -31,7 +31,9 @@ int main(int argc, char** argv) {
         {"native", bench::bench_native},
         {"schedule-savings", bench::bench_schedule_savings},
         {"schedule-speed", bench::bench_schedule_speed},
-        {"validation", bench::bench_validation}};
+        {"validation", bench::bench_validation},
+        {"variant-accuracy", [&] { bench::bench_variant_accuracy(number(1, 9000), number(2, 120)); }},
+        {"variants", bench::bench_variants}};
     if (name.empty()) {
       for (const char* each : {"native", "campaign", "accuracy", "monitor"}) benchmarks.at(each)();
     } else if (benchmarks.contains(name)) {

@@ -1,8 +1,11 @@
 // Compiled for this very processor, so that the yardsticks are as fast as they can be.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
+#include <stdexcept>
 #include <vector>
 
 #include "kernels/ime_update.hpp"
@@ -45,7 +48,37 @@ double compare_update(const char* precision, std::size_t width) {
   return bytes / stream;
 }
 
+/// The kernels take turns, and each keeps its best time. The first is the yardstick.
+void side_by_side(int ranks, int n, int turns, const std::vector<std::string>& kernels) {
+  const Sandbox sandbox;
+  std::vector<double> best(kernels.size(), 1e9);
+  for (int turn = 0; turn < turns; ++turn) {
+    for (std::size_t i = 0; i < kernels.size(); ++i) {
+      const Json run = sandbox.native(ranks, fmt::format("{} --n {} --format json", kernels[i], n)).json();
+      if (run["status"] != "ok") throw std::runtime_error(run["status"]);
+      best[i] = std::min(best[i], number(run, "time_s"));
+    }
+  }
+  for (std::size_t i = 0; i < kernels.size(); ++i)
+    fmt::print("n {:>5} on {}: {:<54} {:8.3f} s {:6.2f} times the first\n", n, ranks, kernels[i], best[i],
+               best[i] / best[0]);
+}
+
 }  // namespace
+
+void bench_variants() {
+  fmt::print("\n== The variants of IMe and PDGEMM on this machine's cores (several minutes)\n");
+  for (const int n : {700, 4000}) {
+    const int turns = n < 1000 ? 15 : 3;
+    side_by_side(1, n, turns, {"pdgemm", "pdgemm-daemon"});
+    side_by_side(2, n, turns, {"pdgemm", "pdgemm-daemon", "pdgemm-daemon --broadcast binomial --dvfs grouped"});
+    side_by_side(2, n, turns, {"pdgemm --grid 2x1", "pdgemm-daemon --grid 2x1"});
+    for (const int ranks : {1, 2}) side_by_side(ranks, n, turns, {"pdgesv", "ime-blocked"});
+  }
+  const double cache = std::max(1e8, static_cast<double>(sysconf(_SC_LEVEL3_CACHE_SIZE)));
+  const int beyond_cache = 1000 * static_cast<int>(std::ceil(std::sqrt(1.5 * cache / 8) / 1000));
+  side_by_side(1, beyond_cache, 1, {"ime-blocked", "ime", "pdgesv"});
+}
 
 void bench_native() {
   fmt::print("\n== Native kernels on one core; streaming is a[i] *= s over 1 GiB\n");

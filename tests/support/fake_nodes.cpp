@@ -38,6 +38,8 @@ void add_power_limit(const Sandbox& sandbox, const std::string& sysfs, const std
 }
 
 void add_policy(const Sandbox& sandbox, const std::string& sysfs, int number) {
+  sandbox.write(fmt::format("{0}/devices/system/cpu/cpufreq/policy{1}/affected_cpus", sysfs, number),
+                fmt::format("{}\n", number));
   for (const auto& [file, text] : {std::pair("cpuinfo_min_freq", "1000000\n"),
                                    {"cpuinfo_max_freq", "3000000\n"},
                                    {"scaling_min_freq", "1200000\n"},

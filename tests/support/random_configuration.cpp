@@ -9,21 +9,31 @@
 
 namespace joulecast::testing {
 
-std::string random_scenario(unsigned seed, double most_messages, bool always_throttled) {
+namespace {
+
+double rough_messages(std::string_view kernel, double ranks, double n, double block) {
+  if (kernel == "pdgesv") return n * (9 * std::sqrt(ranks) + 5 * ranks / block);
+  if (kernel == "pdgemm") return 3 * ranks * n / std::min(block, 32.0);
+  if (kernel == "ime-blocked") return 2.5 * ranks * n / block;
+  if (kernel == "pdgemm-daemon") return 6 * ranks * n / block;
+  return 2.5 * ranks * n;
+}
+
+}  // namespace
+
+std::string random_scenario(const KernelTrio& kernels, unsigned seed, double most_messages, bool always_throttled) {
   std::mt19937 engine(seed);
   const auto uniform = [&] { return static_cast<double>(engine()) / 0x1p32; };
   const auto log_uniform = [&](double low, double high) { return std::round(low * std::pow(high / low, uniform())); };
   const auto one_of = [&](const auto& choices) { return choices[engine() % choices.size()]; };
 
-  const std::string kernel = std::array{"ime", "pdgesv", "pdgemm"}[seed % 3];
+  const std::string_view kernel = kernels.at(seed % 3);
   std::string text;
   while (text.empty()) {
     const double ranks = kernel == "ime" || uniform() < 0.5 ? std::pow(log_uniform(2, 24), 2) : log_uniform(2, 600);
     const double n = log_uniform(600, 40'000);
     const double block = one_of(std::array{16, 32, 48, 64, 64, 64, 100, 128, 256});
-    double messages = 2.5 * ranks * n;
-    if (kernel == "pdgesv") messages = n * (9 * std::sqrt(ranks) + 5 * ranks / block);
-    if (kernel == "pdgemm") messages = 3 * ranks * n / std::min(block, 32.0);
+    const double messages = rough_messages(kernel, ranks, n, block);
     if (messages < 40'000 || messages > most_messages || 24 * n * n / ranks > 3e9) continue;
     text = fmt::format("kernel: {}\nn: {}\nranks: {}\nblock: {}\n", kernel, n, ranks, block);
   }
@@ -31,6 +41,11 @@ std::string random_scenario(unsigned seed, double most_messages, bool always_thr
   const std::string uneven = fmt::format("{}+{}", first_socket, engine() % 25);
   text += "placement: " + one_of(std::array<std::string, 5>{"24+24", "24+24", "24+0", "12+12", uneven}) + "\n";
   if (uniform() < 0.25) text += "precision: single\n";
+  if (kernel == "pdgemm-daemon") {
+    text += one_of(std::array{"broadcast: binomial\n", "broadcast: pipeline\n"});
+    text += one_of(
+        std::array{"dvfs: none\n", "dvfs: basic\n", "dvfs: grouped\n", "dvfs: grouped\nmemory_threshold: 0.5 %\n"});
+  }
   if (always_throttled) {
     // From deep in duty cycling to caps that hardly bind.
     return text + (uniform() < 0.75 ? fmt::format("power_cap: {} W\n", 55 + engine() % 50)
