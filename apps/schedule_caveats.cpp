@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "apps/advice.hpp"
 #include "apps/schedule_summary.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/parameters.hpp"

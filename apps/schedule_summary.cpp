@@ -7,7 +7,6 @@
 #include <cmath>
 #include <set>
 
-#include "apps/advice.hpp"
 #include "apps/result_table.hpp"
 #include "sim/io/values.hpp"
 

@@ -24,8 +24,11 @@ Watts loaded_node(const Platform& platform) {
   return at_plug(platform, platform.node.sockets * (package + dram));
 }
 
+/// A kernel that needs a square grid takes the largest one that fits.
 Case case_of(const Setup& setup, Problem problem, int ranks, const Placement& placement) {
-  problem.grid = kernel_named(problem.kernel).grid_for(ranks);
+  const KernelName& kernel = kernel_named(problem.kernel);
+  if (const int side = static_cast<int>(std::sqrt(ranks)); kernel.grid == GridShape::square) ranks = side * side;
+  problem.grid = kernel.grid_for(ranks);
   return {setup.platform, {problem, ranks, placement, {setup.power_cap, {}}}};
 }
 
@@ -55,11 +58,6 @@ class Profiler {
         for (const auto& each : cases_of(job, setup)) cases.insert(each.second);
       }
       if (needs_typical_run(setup)) cases.insert({typical_case(setup), typical_case(setup).unthrottled()});
-    }
-    simulate(cases);
-    cases.clear();
-    for (const auto& [asked, result] : results_) {
-      if (const auto other = with_square_ranks(asked)) cases.insert(*other);
     }
     simulate(cases);
     std::map<ProfileKey, Profiles> all;
@@ -98,20 +96,6 @@ class Profiler {
     return cases;
   }
 
-  /// A kernel that refuses a node's worth of ranks may take the next square number below.
-  [[nodiscard]] std::optional<Case> with_square_ranks(Case asked) const {
-    Configuration& run = asked.configuration;
-    const int side = static_cast<int>(std::sqrt(run.ranks));
-    if (results_.at(asked).status.find("square") == std::string::npos || side * side == run.ranks) return std::nullopt;
-    run.ranks = side * side;
-    run.problem.grid = {side, side};
-    return asked;
-  }
-
-  [[nodiscard]] const Result& result_of(const Case& asked) const {
-    return results_.at(with_square_ranks(asked).value_or(asked));
-  }
-
   void simulate(const std::set<Case>& cases) {
     if (cases.empty()) return;
     const auto keep = [&](const Result& result) { results_.emplace(result.asked, result); };
@@ -129,7 +113,7 @@ class Profiler {
     KernelProfile profile;
     for (const auto& [nodes, asked] : cases_of(job, setup)) {
       if (profile.usual_nodes == 0) profile.usual_nodes = nodes;
-      const Result& result = profile.runs.emplace(nodes, result_of(asked)).first->second;
+      const Result& result = profile.runs.emplace(nodes, results_.at(asked)).first->second;
       if (!result.prediction) continue;
       const Configuration& run = result.asked.configuration;
       const Watts unused = (nodes - nodes_needed(run.ranks, run.placement)) * idle_node(*setup.platform);
@@ -142,7 +126,7 @@ class Profiler {
     TraceProfile profile{loaded_node(*setup.platform)};
     if (!needs_typical_run(setup)) return profile;
     const auto cost_of = [&](const Case& asked, const char* key) {
-      const Result& result = result_of(asked);
+      const Result& result = results_.at(asked);
       if (!result.prediction) throw InputError(scenario_.place(key), result.status);
       return result.cost();
     };
