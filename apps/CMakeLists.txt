@@ -9,6 +9,11 @@ set_target_properties(joulecast-kernel PROPERTIES ENABLE_EXPORTS ON)
 add_executable(joulecast-probe probe.cpp)
 target_link_libraries(joulecast-probe PRIVATE kernels recorder CLI11::CLI11)
 
+if(TARGET gpu_workloads)
+  add_executable(joulecast-gpu-probe gpu_probe.cpp)
+  target_link_libraries(joulecast-gpu-probe PRIVATE gpu_workloads meters io CLI11::CLI11)
+endif()
+
 add_library(joulecast-smpi SHARED simulated_kernel.cpp)
 target_link_libraries(joulecast-smpi PRIVATE engine kernel_program)
 target_link_options(joulecast-smpi PRIVATE
@@ -38,7 +43,7 @@ endforeach()
 configure_file(report/assets.cpp.in assets.cpp @ONLY)
 
 add_executable(joulecast
-  advice.cpp calibrate.cpp comparison_records.cpp export.cpp joulecast.cpp measure.cpp platforms.cpp progress_bar.cpp
+  advice.cpp calibrate.cpp comparison_records.cpp export.cpp gpu_measurement.cpp joulecast.cpp measure.cpp platforms.cpp progress_bar.cpp
   result_table.cpp schedule_caveats.cpp schedule_summary.cpp simulate.cpp simulate_schedule.cpp slurm_lines.cpp
   submit.cpp throttle.cpp users_command.cpp validate.cpp
   report/comparison_report.cpp report/page.cpp report/schedule_report.cpp report/sweep_report.cpp

@@ -8,7 +8,7 @@
 
 #include "apps/slurm_lines.hpp"
 #include "kernels/kernel_list.hpp"
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/parameters.hpp"
@@ -17,7 +17,8 @@ namespace joulecast {
 namespace {
 
 std::string in_words(Objective objective) {
-  constexpr std::array names = {"energy at the plug", "energy of packages and DRAM", "time", "energy-delay product"};
+  constexpr std::array names = {"energy at the plug", "energy of packages, DRAM and GPUs", "time",
+                                "energy-delay product"};
   return names.at(static_cast<std::size_t>(objective));
 }
 
@@ -47,8 +48,11 @@ std::string in_words(const Study& study, const Case& asked) {
   const Configuration& run = asked.configuration;
   const Problem& problem = run.problem;
   std::string text = problem.kernel;
-  if (const auto phrases = tuning_phrases(problem); !phrases.empty())
-    text += fmt::format(" ({})", fmt::join(phrases, ", "));
+  std::vector<std::string> phrases = option_phrases(problem);
+  // The question has named the system.
+  std::erase_if(
+      phrases, [](const std::string& phrase) { return phrase.starts_with("matrix") || phrase.starts_with("stencil"); });
+  if (!phrases.empty()) text += fmt::format(" ({})", fmt::join(phrases, ", "));
   if (problem.block != default_block) text += fmt::format(" with blocks of {}", problem.block);
   text += " on " + counted(run.ranks, "rank");
   if (!has_usual_grid(problem)) text += fmt::format(" in a {} grid", to_text(problem.grid));
@@ -56,14 +60,15 @@ std::string in_words(const Study& study, const Case& asked) {
   if (throttle.power_cap >= asked.platform->socket.tdp) throttle.power_cap.reset();
   return fmt::format("{}, placed {} on {}{}, with {}", text, to_text(run.placement),
                      counted(nodes_needed(run.ranks, run.placement), "node"),
-                     has_several_platforms(study) ? " of " + asked.platform->name : "", in_words(throttle));
+                     has_several_platforms(study) ? " of " + asked.platform->name : "",
+                     problem.sparse.gpu_power_cap && !throttle.is_set() ? "no cap on the sockets" : in_words(throttle));
 }
 
 std::string in_words(Objective objective, const Cost& cost) {
   const bool is_for_parts = objective == Objective::energy;
   return fmt::format("{} and {} {}", format_quantity(cost.time.value, Dimension::time, 3),
                      format_quantity((is_for_parts ? cost.energy : cost.wall).value, Dimension::energy, 3),
-                     is_for_parts ? "in packages and DRAM" : "at the plug");
+                     is_for_parts ? "in packages, DRAM and GPUs" : "at the plug");
 }
 
 /// As in "9.1 % less energy at the plug and 4.0 % more time".
@@ -138,17 +143,37 @@ std::string fitted_range(const Platform& platform, const std::vector<Result>& re
   });
   const auto& range = platform.calibrated;
   if (!range || outside == 0) return "";
-  return fmt::format("{} was fitted on {} to {} ranks and n = {} to {}; {} of the rows {} outside that.", platform.name,
-                     range->ranks.least, range->ranks.most, range->n.least, range->n.most, outside,
-                     outside == 1 ? "lies" : "lie");
+  std::string sizes;
+  for (const auto& [each, name] :
+       {std::pair(range->n, "n ="), {range->sides, "sparse sides of"}, {range->gpu_sides, "sides on GPUs of"}}) {
+    if (each.most > 0) sizes += fmt::format(" and {} {} to {}", name, each.least, each.most);
+  }
+  return fmt::format("{} was fitted on {} to {} ranks{}; {} of the rows {} outside that.", platform.name,
+                     range->ranks.least, range->ranks.most, sizes, outside, outside == 1 ? "lies" : "lie");
+}
+
+void add_sparse_caveats(const std::vector<Result>& results, std::vector<std::string>& all) {
+  const auto is_estimated = [](const Result& each) {
+    return each.prediction &&
+           each.prediction->iterations.value_or(Iterations()).source == Iterations::Source::estimated;
+  };
+  if (std::ranges::any_of(results, is_estimated))
+    all.emplace_back(
+        R"(Iterations are estimated from real solves on one rank; "iterations" gives a count that you know.)");
+  if (std::ranges::any_of(results, [](const Result& each) {
+        return each.asked.configuration.problem.sparse.gpu_power_cap.has_value();
+      }))
+    all.emplace_back("A cap on a GPU is taken to lower no voltage, so its cost in time and energy is an upper bound.");
 }
 
 }  // namespace
 
 Advice advise(const Study& study, const Choice& choice) {
-  const auto& [task, precision, n] = choice.problem;
-  Advice advice{fmt::format("{} of order {}, {} precision: {}", task == Task::solve ? "A system" : "A product", n,
-                            to_text(precision), in_words(study.goal)),
+  const auto& [task, precision, n, sparse, n_per_rank] = choice.problem;
+  const std::string job =
+      sparse.empty() ? fmt::format("{} of order {}", task == Task::solve ? "A system" : "A product", n) : sparse;
+  Advice advice{fmt::format("{}{}, {} precision: {}", job, n_per_rank > 0 ? " (weak scaling)" : "", to_text(precision),
+                            in_words(study.goal)),
                 ""};
   if (!choice.best) {
     advice.answer = why_none(study, choice);
@@ -159,9 +184,10 @@ Advice advise(const Study& study, const Choice& choice) {
                               in_words(study.goal.objective, best.cost()));
   const Result* plain = study.plain(choice);
   if (plain != nullptr && plain->asked != best.asked) {
-    advice.answer +=
-        fmt::format(", {} than the plain way (all cores, no cap{})",
-                    compared(study.goal.objective, best.cost(), plain->cost()), has_dvfs(best) ? ", no DVFS" : "");
+    advice.answer += fmt::format(", {} than the plain way (all {}, no cap{})",
+                                 compared(study.goal.objective, best.cost(), plain->cost()),
+                                 best.asked.configuration.problem.sparse.device == Device::gpu ? "GPUs" : "cores",
+                                 has_dvfs(best) ? ", no DVFS" : "");
     advice.answer += verdict(study.goal.objective, best.cost(), plain->cost(), choice.margin);
   } else if (plain != nullptr) {
     advice.answer += ", and no row does better than this plain way";
@@ -213,7 +239,10 @@ std::string advice_text(const Study& study) {
       start = end;
     }
   };
-  for (const Choice& choice : study.choices) add(advise(study, choice));
+  // Under weak scaling each count of ranks has a problem of its own. The table compares them, and the report advises.
+  for (const Choice& choice : study.choices) {
+    if (choice.problem.n_per_rank == 0) add(advise(study, choice));
+  }
   for (const MixChoice& mix : study.mixes) add(advise(study, mix));
   return fmt::format("{}", fmt::join(paragraphs, "\n"));
 }
@@ -228,8 +257,12 @@ std::vector<const Platform*> platforms_of(const std::vector<Result>& results) {
 }
 
 std::vector<std::string> caveats(const std::vector<Result>& results) {
+  const bool has_gpus =
+      std::ranges::any_of(platforms_of(results), [](const Platform* each) { return each->gpu.per_node > 0; });
   std::vector<std::string> all = {
-      "Predicted, not measured. Power and energy cover the packages and DRAM of all nodes; wall is at the plug."};
+      fmt::format("Predicted, not measured. Power and energy cover the {} of all nodes; wall is at the plug.",
+                  has_gpus ? "packages, DRAM and GPUs" : "packages and DRAM")};
+  add_sparse_caveats(results, all);
   if (const auto skipped = std::ranges::count_if(results, &Result::skipped); skipped > 0) {
     all.push_back(fmt::format("The search skipped {} that cannot be the best; the Pareto front is that of the others.",
                               counted(skipped, "row")));
@@ -244,7 +277,7 @@ std::vector<std::string> caveats(const std::vector<Result>& results) {
   for (const Platform* platform : platforms_of(results)) {
     if (const int assumed = count_values(*platform, Standing::assumed); assumed > 0) {
       all.push_back(fmt::format(R"({} of the {} values of {} are assumed; "joulecast platforms" shows which.)", assumed,
-                                parameters().size(), platform->name));
+                                parameters_of(*platform).size(), platform->name));
     }
     if (is_throttled && platform->provenance.at("clock.power_exponent").standing == Standing::assumed) {
       all.push_back(

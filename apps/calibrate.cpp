@@ -9,6 +9,7 @@
 #include "apps/report/report.hpp"
 #include "calib/fit/campaign.hpp"
 #include "calib/fit/fit.hpp"
+#include "calib/fit/gpu_campaign.hpp"
 #include "calib/fit/measurement_files.hpp"
 #include "calib/fit/slurm.hpp"
 #include "sim/io/files.hpp"
@@ -48,8 +49,11 @@ std::vector<std::string> command_in_job(const CalibrateOptions& options, const L
                                       fmt::format("--budget={}s", budget_of(options).value),
                                       "--base=" + options.base,
                                       "--output=" + options.output.string()};
-  for (const auto& [is_set, flag] :
-       {std::pair(options.quick, "--quick"), {options.force, "--force"}, {options.allow_busy, "--allow-busy"}}) {
+  for (const auto& [is_set, flag] : {std::pair(options.quick, "--quick"),
+                                     {options.force, "--force"},
+                                     {options.allow_busy, "--allow-busy"},
+                                     {options.gpu_only, "--gpu-only"},
+                                     {options.no_gpu, "--no-gpu"}}) {
     if (is_set) command.emplace_back(flag);
   }
   if (options.power_caps) command.push_back("--power-caps=" + *options.power_caps);
@@ -83,10 +87,13 @@ Material from_files(const CalibrateOptions& options, const Platform& base) {
     if (std::error_code missing; fs::equivalent(argument, options.output, missing)) {
       throw InputError(argument, "is also the output; choose another -o");
     }
-    const std::vector<MeasuredRun> runs = read_measurements(argument, say);
-    material.runs.insert(material.runs.end(), runs.begin(), runs.end());
+
     names.push_back(printable(fs::path(argument).filename().string()));
   }
+  material.runs = read_measurements(options.from, say);
+  const auto has_gpu_energy = [](const MeasuredRun& run) { return run.energies.gpu.value_or(Joules()) > Joules(); };
+  if (base.gpu.per_node == 0 && std::ranges::any_of(material.runs, has_gpu_energy))
+    say(fmt::format("{} has no GPUs, so their energies are not fitted; --base a30-cluster has some.", base.name));
   material.source =
       names.size() > 3 ? fmt::format("{} files", names.size()) : fmt::format("{}", fmt::join(names, ", "));
   material.base.description = fmt::format("{}, fitted to {}", base.description, material.source);
@@ -99,19 +106,40 @@ Material from_nodes(const CalibrateOptions& options, const Platform& base, Stage
     // One job waits in the queue once, and keeps the same nodes for all runs.
     exec_in_allocation(job_options(launcher, nodes_of(options), budget_of(options)), command_in_job(options, launcher));
   }
-  const fs::path runs_file = beside(options.output, ".runs.csv");
   const auto tell = [&](const std::string& text) {
     progress.clear();
     say(text);
   };
+  const auto show = [&](const Progress& so_far) { progress.show("measuring", so_far); };
+  Material material{base, {}, ""};
+  fs::path runs_file = beside(options.output, ".runs.csv");
+  const auto take = [&](const std::vector<MeasuredRun>& runs) {
+    material.runs.insert(material.runs.end(), runs.begin(), runs.end());
+    material.source += (material.source.empty() ? "" : ", ") + printable(runs_file.filename().string());
+  };
   try {
-    const auto [node, runs] =
-        run_campaign({launcher, nodes_of(options), budget_of(options), options.quick, options.allow_busy,
-                      parse_wishes(options.power_caps, options.frequencies), runs_file, tell,
-                      [&](const Progress& so_far) { progress.show("measuring", so_far); }});
-    Material material{as_surveyed(base, node), runs, printable(runs_file.filename().string())};
-    material.base.description =
-        fmt::format("{} x {} cores of {}", material.base.node.sockets, material.base.socket.cores, node.processor);
+    if (!options.gpu_only) {
+      const auto [node, runs] =
+          run_campaign({launcher, nodes_of(options), budget_of(options), options.quick, options.allow_busy,
+                        parse_wishes(options.power_caps, options.frequencies), runs_file, tell, show});
+      take(runs);
+      material.base = as_surveyed(base, node);
+      material.base.description =
+          fmt::format("{} x {} cores of {}", material.base.node.sockets, material.base.socket.cores, node.processor);
+    }
+    runs_file = beside(options.output, ".gpu.csv");
+    const GpuCampaignOptions gpu_options{options.launcher ? std::optional(launcher) : std::nullopt,
+                                         options.quick,
+                                         options.allow_busy,
+                                         runs_file,
+                                         tell,
+                                         show};
+    if (const auto gpu = options.no_gpu ? std::nullopt : run_gpu_campaign(gpu_options, material.base.node.sockets)) {
+      take(gpu->runs);
+      material.base = with_gpus(material.base, gpu->node);
+      material.base.description += fmt::format(", with {} x {}", material.base.gpu.per_node, gpu->node.processor);
+    }
+    if (material.runs.empty()) throw InputError("--gpu-only", "there is nothing else to measure");
     return material;
   } catch (const InputError&) {
     throw;

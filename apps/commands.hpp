@@ -43,7 +43,7 @@ struct ExportOptions {
   Placement placement;
   std::filesystem::path output;
   std::string kernel;
-  int n = 2048;
+  std::optional<int> n;
 };
 
 int export_platform(const ExportOptions& options);
@@ -59,6 +59,8 @@ struct CalibrateOptions {
   std::optional<std::string> power_caps;
   std::optional<std::string> frequencies;
   bool sbatch = false;
+  bool gpu_only = false;
+  bool no_gpu = false;
   bool force = false;
   bool allow_busy = false;
   std::optional<int> jobs;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
@@ -32,7 +32,7 @@ Record record_of(const Comparison& each) {
   add(each.energy, "measured_energy_j", "predicted_energy_j", "energy_error");
   record.insert(record.end(), {{"power_cap_w", cell_of(asked.throttle.power_cap)},
                                {"frequency_ghz", cell_of(asked.throttle.frequency, 1e9)}});
-  return joined(record, tuning_record(asked.problem));
+  return joined(record, option_record(asked.problem));
 }
 
 Record record_of(const ErrorSummary& summary) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "apps/commands.hpp"
+#include "kernels/kernel_list.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/platform_file.hpp"
@@ -14,7 +15,7 @@ namespace joulecast {
 int export_platform(const ExportOptions& options) {
   const Platform platform = read_platform(find_platform(options.platform));
   const Placement placement = options.placement.empty() ? full_placement(platform) : options.placement;
-  if (const auto reason = infeasibility(platform, options.ranks, placement, {})) throw InputError(*reason);
+  if (const auto reason = infeasibility(platform, {{}, options.ranks, placement, {}})) throw InputError(*reason);
   const Grid grid = squarest_grid(options.ranks);
   const std::string default_kernel = grid.rows == grid.columns ? "ime" : "pdgesv";
 
@@ -31,9 +32,11 @@ int export_platform(const ExportOptions& options) {
   std::vector<std::string> command = simgrid_options();
   command.insert(command.begin(), {"smpirun", "-np", std::to_string(options.ranks), "-platform",
                                    folder / "platform.xml", "-hostfile", folder / "hostfile", "-no-privatize"});
-  command.insert(command.end(),
-                 {program_folder() / "joulecast-kernel-smpi", options.kernel.empty() ? default_kernel : options.kernel,
-                  "--n", std::to_string(options.n)});
+  command.insert(
+      command.end(),
+      {program_folder() / "joulecast-kernel-smpi", options.kernel.empty() ? default_kernel : options.kernel, "--n",
+       std::to_string(
+           options.n.value_or(!options.kernel.empty() && kernel_named(options.kernel).is_sparse() ? 64 : 2048))});
   fmt::print(stderr, "Wrote platform.xml and hostfile to {}. Run:\n", printable(folder.string()));
   fmt::print("{}\n", shell_line(command));
   return 0;

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "sim/io/input_error.hpp"
+#include "sim/io/sparse_file.hpp"
 
 namespace joulecast {
 namespace {
@@ -48,30 +49,8 @@ std::vector<int> positions(const std::vector<int>& held, int n) {
 
 FileSystem::FileSystem(const std::string& matrix_file, const std::string& rhs_file, Precision precision)
     : precision_(precision) {
-  on_first_rank([&] {
-    const MatrixMarketReader& matrix = reader_.emplace(matrix_file);
-    const int n = matrix.rows();
-    if (matrix.columns() != n) {
-      throw InputError(matrix.place(), fmt::format("the matrix is {} by {}, and must be square", n, matrix.columns()));
-    }
-    b_.assign(n, rhs_file.empty() ? 1 : 0);
-    if (rhs_file.empty()) return;
-    MatrixMarketReader rhs(rhs_file);
-    if (rhs.rows() != n || rhs.columns() != 1) {
-      throw InputError(rhs.place(), fmt::format("b is {} by {}, and must be {} by 1", rhs.rows(), rhs.columns(), n));
-    }
-    while (const auto entry = next_entry(rhs)) b_[entry->row] += entry->value;
-  });
+  on_first_rank([&] { b_ = read_right_hand_side(rhs_file, order_of(reader_.emplace(matrix_file)), precision); });
   broadcast(b_);
-}
-
-std::optional<MatrixEntry> FileSystem::next_entry(MatrixMarketReader& reader) const {
-  const auto entry = reader.next();
-  if (entry && precision_ == Precision::single_precision &&
-      std::abs(entry->value) > std::numeric_limits<float>::max()) {
-    throw InputError(reader.place(), fmt::format("{} is too large for single precision; use double", entry->value));
-  }
-  return entry;
 }
 
 void FileSystem::load(const Share& share) {
@@ -82,7 +61,8 @@ void FileSystem::load(const Share& share) {
   do {
     batch.clear();
     on_first_rank([&] {
-      for (std::optional<MatrixEntry> entry; batch.size() < batch_size && (entry = next_entry(reader_.value()));) {
+      for (std::optional<MatrixEntry> entry;
+           batch.size() < batch_size && (entry = next_entry(reader_.value(), precision_));) {
         batch.push_back(*entry);
       }
     });

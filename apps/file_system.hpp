@@ -25,8 +25,6 @@ class FileSystem : public System {
   [[nodiscard]] std::vector<double> right_hand_side() const override { return b_; }
 
  private:
-  std::optional<MatrixEntry> next_entry(MatrixMarketReader& reader) const;
-
   Precision precision_;
   std::optional<MatrixMarketReader> reader_;  // on rank 0
   std::vector<double> b_;

@@ -36,7 +36,8 @@ CLI::App* add_calibrate(CLI::App& app, CalibrateOptions& options) {
       ->type_name("PLATFORM");
   CLI::Option* from =
       command
-          ->add_option("--from", options.from, "Measure nothing: fit runs files, likwid output, OSU or IMB ping-pong")
+          ->add_option("--from", options.from,
+                       "Measure nothing: fit runs files, likwid output, OSU or IMB ping-pong, nvidia-smi logs")
           ->type_name("FILE");
   command->add_flag("--quick", options.quick, "Measure for about 1 minute instead of 10")->excludes(from);
   add_parsed(*command, "--budget", options.budget, parse_duration, "TIME", "Measure for about this long, as in 30min")
@@ -53,6 +54,9 @@ CLI::App* add_calibrate(CLI::App& app, CalibrateOptions& options) {
   command->add_option("--frequencies", options.frequencies, "Also measure at these clocks: auto, or as in 1.2GHz,2GHz")
       ->type_name("LIST")
       ->excludes(from);
+  CLI::Option* gpu_only =
+      command->add_flag("--gpu-only", options.gpu_only, "Measure a GPU and not the cores")->excludes(from);
+  command->add_flag("--no-gpu", options.no_gpu, "Measure the cores and no GPU")->excludes(from)->excludes(gpu_only);
   command->add_flag("--sbatch", options.sbatch, "Only write a Slurm batch script that calibrates")->excludes(from);
   command->add_flag("--allow-busy", options.allow_busy, "Use runs during which other programs ran");
   command->add_flag("--force", options.force, "Replace the platform file if it exists");
@@ -151,7 +155,8 @@ CLI::App* add_export(CLI::App& app, ExportOptions& options) {
   command->add_option("-o,--output", options.output, "Folder for the files")->type_name("DIR")->required();
   add_parsed(*command, "--kernel", options.kernel, parse_kernel, "NAME",
              "Kernel in the command (default: ime for a square number of ranks, else pdgesv)");
-  add_parsed(*command, "--n", options.n, count_up_to(max_order), "N", "Matrix order in the command (default: 2048)");
+  add_parsed(*command, "--n", options.n, count_up_to(max_order), "N",
+             "n in the command (default: 2048, or 64 for a stencil)");
   return command;
 }
 

@@ -6,26 +6,29 @@
 
 #include "apps/command_line.hpp"
 #include "kernels/kernel_list.hpp"
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
 namespace {
 
-void add_tuning(CLI::App& app, Tuning& tuning) {
-  for (const TuningKey& key : tuning_keys) {
-    const auto store = [&](const std::string& text) { located(key.flag(), [&] { key.parse(text, tuning); }); };
+void add_options(CLI::App& app, Problem& problem) {
+  for (const OptionKey& key : option_keys) {
+    if (key.flag() == "--matrix") continue;  // dense kernels have it too
+    const auto store = [&](const std::string& text) { located(key.flag(), [&] { key.parse(text, problem); }); };
+    const bool is_daemons = std::string_view(key.users).starts_with("pdgemm-daemon");
     app.add_option_function<std::string>(key.flag(), store, key.help)
         ->type_name(key.type)
-        ->group("Options of pdgemm-daemon");
+        ->group(is_daemons ? "Options of pdgemm-daemon" : "Options of spmv, cg and pcg");
   }
 }
 
 void check_input(const KernelOptions& options) {
   const Problem& problem = options.problem;
   if (problem.n == 0 && options.matrix.empty()) throw InputError("give the order with --n, or a file with --matrix");
-  if (options.fidelity != Fidelity::execute && !(options.matrix.empty() && options.solution.empty())) {
-    throw InputError("--matrix and --solution need --fidelity execute; the others do no arithmetic");
+  if (options.fidelity != Fidelity::execute && !(options.matrix == problem.sparse.matrix && options.solution.empty())) {
+    throw InputError(
+        "--solution, and --matrix for a dense kernel, need --fidelity execute; the others do no arithmetic");
   }
   if (kernel_named(problem.kernel).task == Task::multiply &&
       !(options.solution.empty() && options.right_hand_side.empty())) {
@@ -56,7 +59,8 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
                simulated ? "joulecast-kernel-smpi" : "joulecast-kernel");
   add_parsed(app, "kernel", problem.kernel, parse_kernel, "NAME", fmt::format("{}", fmt::join(kernel_words(), ", ")))
       ->required();
-  auto* n = add_parsed(app, "--n", problem.n, count_up_to(max_order), "N", "Order of the generated system");
+  auto* n = add_parsed(app, "--n", problem.n, count_up_to(max_order), "N",
+                       "Order of the generated system, or points on a side of a stencil");
   auto* matrix =
       app.add_option("--matrix", options.matrix, "Read A from a Matrix Market file")->type_name("FILE")->excludes(n);
   app.add_option("--rhs", options.right_hand_side, "Read b likewise (default: all ones)")
@@ -65,8 +69,9 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
   app.add_option("--solution", options.solution, "Write x to a Matrix Market file")->type_name("FILE");
   add_parsed(app, "--precision", problem.precision, parse_precision, "NAME", "double (default) or single");
   add_parsed(app, "--block", problem.block, count_up_to(max_block), "N", "ScaLAPACK's block size (default: 64)");
-  const auto* grid = add_parsed(app, "--grid", problem.grid, parse_grid, "RxC", "Process grid (default: the squarest)");
-  add_tuning(app, problem.tuning);
+  const auto* grid = add_parsed(app, "--grid", problem.grid, parse_grid, "RxC",
+                                "Process grid, or RxCxL for a stencil (default: the squarest)");
+  add_options(app, problem);
   add_parsed(app, "--format", options.json, is_json, "NAME", "text (default) or json");
   app.add_flag("--per-rank", options.per_rank, "Add each rank's counts to the JSON");
   if (simulated) {
@@ -92,9 +97,13 @@ KernelOptions parse_kernel_options(int argc, const char* const* argv, int ranks,
   options.help = parse_command_line(app, argc, argv);
   if (options.help) return options;
 
-  if (grid->count() == 0) problem.grid = kernel_named(problem.kernel).grid_for(ranks);
-  for (const TuningKey& key : tuning_keys) {
-    if (app.count(key.flag()) > 0 && !key.applies_to(problem)) throw InputError(key.flag(), key.complaint());
+  if (kernel_named(problem.kernel).is_sparse()) problem.sparse.matrix = options.matrix;
+  if (grid->count() == 0) problem.grid = usual_grid(problem, ranks);
+  if (!simulated && problem.sparse.device == Device::gpu)
+    throw InputError("--device", R"(kernels drive GPUs only in simulation; "joulecast calibrate" measures a real one)");
+  for (const OptionKey& key : option_keys) {
+    if (key.flag() != "--matrix" && app.count(key.flag()) > 0 && !key.applies_to(problem))
+      throw InputError(key.flag(), key.complaint());
   }
   check_input(options);
   return options;

@@ -3,8 +3,10 @@
 
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "apps/commands.hpp"
+#include "apps/gpu_measurement.hpp"
 #include "apps/users_command.hpp"
 #include "calib/meters/energy_log.hpp"
 #include "calib/meters/other_load.hpp"
@@ -117,17 +119,22 @@ int measure(const MeasureOptions& options) {
   if (options.command.empty())
     throw InputError("give the command after --, as in: joulecast measure -- mpirun ./solver");
   if (!options.output.empty()) prepare_file(options.output);
+  GpuMeasurement gpus;
+  if (gpus.has_gpus()) std::this_thread::sleep_for(std::chrono::seconds(2));
   Measurement measurement(options);
+  gpus.start();
   const auto start = std::chrono::steady_clock::now();
   const int status = run_command(options.command);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  gpus.stop();
 
   Json object = {{"command", options.command}, {"exit_status", status}, {"time_s", time.count()}};
   for (const char* key : {"energy_j", "package_j", "dram_j", "gpu_j", "static_j", "dynamic_j", "mean_power_w",
-                          "idle_power_w", "meter", "sockets", "timeline"}) {
+                          "idle_power_w", "meter", "sockets", "timeline", "gpu_static_j", "gpu_dynamic_j", "gpus"}) {
     object[key] = nullptr;
   }
   fmt::print(stderr, "\ntime     {:.6g} s\n{}", time.count(), measurement.finish(object));
+  fmt::print(stderr, "{}", gpus.add_to(object));
   if (!options.output.empty())
     replace_file(options.output, object.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   return status;

@@ -11,22 +11,24 @@ namespace joulecast {
 namespace {
 
 void list_bundled() {
-  std::vector<std::vector<std::string>> lines = {{"name", "nodes", "cores", "measured", "published", "assumed", ""}};
+  std::vector<std::vector<std::string>> lines = {
+      {"name", "nodes", "cores", "GPUs", "measured", "published", "assumed", ""}};
   for (const std::string& name : bundled_platforms()) {
     const Platform platform = read_platform(find_platform(name));
     auto& line = lines.emplace_back(std::vector{name, std::to_string(platform.nodes),
-                                                fmt::format("{} x {}", platform.node.sockets, platform.socket.cores)});
+                                                fmt::format("{} x {}", platform.node.sockets, platform.socket.cores),
+                                                std::to_string(platform.gpu.per_node)});
     for (const Standing standing : {Standing::measured, Standing::published, Standing::assumed}) {
       line.push_back(std::to_string(count_values(platform, standing)));
     }
     line.push_back(platform.description);
   }
-  fmt::print("{}\n\"joulecast platforms NAME\" shows each value with its standing.\n", aligned(lines, "<>>>>><"));
+  fmt::print("{}\n\"joulecast platforms NAME\" shows each value with its standing.\n", aligned(lines, "<>>>>>><"));
 }
 
 void show(const Platform& platform) {
   std::vector<std::vector<std::string>> lines;
-  for (const Parameter& parameter : parameters()) {
+  for (const Parameter& parameter : parameters_of(platform)) {
     const Provenance& provenance = platform.provenance.at(parameter.key);
     lines.push_back({parameter.key, format_quantity(parameter.get(platform), parameter.dimension),
                      to_text(provenance.standing), std::string(parameter.help)});

@@ -42,8 +42,10 @@ Hop timed_hop(Ring ring) {
 
 }  // namespace
 
-Site real_site() {
-  Site site{host_memory(), Communicator::node_of(MPI_COMM_WORLD).size(), timed_hop};
+Site real_site(Site site) {
+  site.node_memory = host_memory();
+  site.ranks_per_node = Communicator::node_of(MPI_COMM_WORLD).size();
+  site.slowest_hop = timed_hop;
   MPI_Allreduce(MPI_IN_PLACE, &site.node_memory.value, 1, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
   MPI_Allreduce(MPI_IN_PLACE, &site.ranks_per_node, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   return site;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "sim/model/tuning.hpp"
+#include "sim/model/site.hpp"
 
 namespace joulecast {
 
-/// The nodes under MPI_COMM_WORLD. Collective; its links are timed if a kernel asks for them.
-Site real_site();
+/// Adds the nodes under MPI_COMM_WORLD. Collective; its links are timed if a kernel asks for them.
+Site real_site(Site site);
 
 }  // namespace joulecast

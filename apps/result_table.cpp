@@ -10,7 +10,7 @@
 
 #include "apps/advice.hpp"
 #include "kernels/kernel_list.hpp"
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 
@@ -38,6 +38,7 @@ std::vector<Setting> settings() {
       {"kernel", '<', true, TEXT(run.problem.kernel)},
       {"precision", '<', false, TEXT(to_text(run.problem.precision))},
       {"n", '>', true, TEXT(std::to_string(run.problem.n))},
+      {"scaling", '<', false, TEXT(run.problem.n_per_rank > 0 ? "weak" : "strong")},
       {"block", '>', false, TEXT(kernel_named(run.problem.kernel).has_block ? std::to_string(run.problem.block) : ""),
        true},
       {"ranks", '>', true, TEXT(std::to_string(run.ranks))},
@@ -47,10 +48,12 @@ std::vector<Setting> settings() {
       {"cap", '>', false, TEXT(run.throttle.power_cap ? to_text(*run.throttle.power_cap) : "TDP")},
       {"clock", '>', false, TEXT(run.throttle.frequency ? to_text(*run.throttle.frequency) : "auto")},
   };
-  for (const TuningKey& key : tuning_keys) {
+  for (const OptionKey& key : option_keys) {
     all.push_back(
         {key.name, '>', false, [&key](const Case& asked) { return key.text(asked.configuration.problem); }, true});
   }
+  // The figures have the count.
+  std::erase_if(all, [](const Setting& each) { return each.title == std::string_view("iterations"); });
   return all;
 }
 
@@ -63,17 +66,43 @@ std::string marks(const std::optional<Merit>& merit) {
   return text;
 }
 
-std::vector<std::string> figures(const Result& result, const Prediction& prediction) {
+/// Columns of results.csv that the table has too, where a row has a figure for them.
+std::vector<std::pair<std::string_view, std::string>> further_columns(const std::vector<Result>& results) {
+  const auto any = [&](const auto& holds) {
+    return std::ranges::any_of(results, [&](const Result& each) { return each.prediction && holds(*each.prediction); });
+  };
+  std::vector<std::pair<std::string_view, std::string>> columns;
+  if (any([](const Prediction& each) { return each.iterations.has_value(); }))
+    columns = {{"iterations", "iterations"},
+               {"dynamic_j_per_iteration", "dyn. J/iteration"},
+               {"dynamic_j_per_unknown", "dyn. J/unknown"},
+               {"peak_power_w", "peak (W)"}};
+  if (any([](const Prediction& each) { return each.bill.setup_time > Seconds(); }))
+    columns.emplace_back("setup_time_s", "set-up (s)");
+  if (any([](const Prediction& each) { return each.bill.gpu > Joules(); })) columns.emplace_back("gpu_j", "GPU (J)");
+  return columns;
+}
+
+std::string shown(const Record& record, std::string_view column) {
+  const Cell& cell = std::ranges::find(record, column, &Field::column)->cell;
+  if (const long* count = std::get_if<long>(&cell)) return std::to_string(*count);
+  const double* value = std::get_if<double>(&cell);
+  if (value == nullptr) return "-";
+  return *value > 0 && *value < 1e-3 ? fmt::format("{:.2e}", *value) : digits(*value);
+}
+
+std::vector<std::string> figures(const Result& result, const Prediction& prediction,
+                                 const std::vector<std::pair<std::string_view, std::string>>& further) {
   const Bill& bill = prediction.bill;
+  std::vector<std::string> cells = {digits(bill.time.value), digits((bill.energy() / bill.time).value),
+                                    digits(bill.energy().value), digits(bill.wall.value),
+                                    digits((prediction.useful_flops / bill.energy()).value / 1e9)};
+  const Record record = further.empty() ? Record() : result_record(result);
+  for (const auto& [column, title] : further) cells.push_back(shown(record, column));
   std::string quality = prediction.residual ? fmt::format("{:.2g}", *prediction.residual) : "-";
   if (prediction.sampling_error > 0) quality = fmt::format("{:.1f} %", 100 * prediction.sampling_error);
-  return {digits(bill.time.value),
-          digits((bill.energy() / bill.time).value),
-          digits(bill.energy().value),
-          digits(bill.wall.value),
-          digits((prediction.useful_flops / bill.energy()).value / 1e9),
-          quality,
-          marks(result.merit)};
+  cells.insert(cells.end(), {quality, marks(result.merit)});
+  return cells;
 }
 
 }  // namespace
@@ -97,7 +126,7 @@ std::string result_table(const std::vector<Result>& results) {
     };
     if (first == cells.end()) continue;
     if (!setting.always && std::ranges::all_of(cells, agrees)) {
-      common.push_back(fmt::format("{} {}", setting.title, *first));
+      if (*first != "strong") common.push_back(fmt::format("{} {}", setting.title, *first));
       continue;
     }
     alignment += setting.alignment;
@@ -106,12 +135,14 @@ std::string result_table(const std::vector<Result>& results) {
   }
   common.push_back("fidelity " + to_text(fidelity));
 
-  alignment += ">>>>>><";
-  lines.front().insert(lines.front().end(), {"time (s)", "power (W)", "energy (J)", "wall (J)", "Gflop/J",
-                                             fidelity == Fidelity::execute ? "residual" : "sampling", ""});
+  const auto further = further_columns(results);
+  alignment += std::string(6 + further.size(), '>') + '<';
+  lines.front().insert(lines.front().end(), {"time (s)", "power (W)", "energy (J)", "wall (J)", "Gflop/J"});
+  for (const auto& [column, title] : further) lines.front().push_back(title);
+  lines.front().insert(lines.front().end(), {fidelity == Fidelity::execute ? "residual" : "sampling", ""});
   for (std::size_t row = 0; row < results.size(); ++row) {
     const Result& result = results[row];
-    const auto cells = result.prediction ? figures(result, *result.prediction) : std::vector{result.status};
+    const auto cells = result.prediction ? figures(result, *result.prediction, further) : std::vector{result.status};
     lines[row + 1].insert(lines[row + 1].end(), cells.begin(), cells.end());
     if (result.skipped()) lines[row + 1].clear();
   }

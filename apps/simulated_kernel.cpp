@@ -15,6 +15,7 @@
 #include "sim/engine/simulated_job.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/profile_json.hpp"
+#include "sim/io/sparse_file.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
@@ -31,6 +32,7 @@ void run_rank(int argc, char** argv) {
   // The first rank that gets there sets these for all.
   static std::optional<KernelOptions> parsed;
   static std::optional<SimulatedJob> job;
+  static std::shared_ptr<const FileRows> rows;
 
   MPI_Init(nullptr, nullptr);
   int rank = 0;
@@ -43,11 +45,12 @@ void run_rank(int argc, char** argv) {
       fmt::print("{}", *options.help);
       finish(0);
     }
-    const auto [problem, system] = open_input(options);
+    const auto [problem, system, site] =
+        open_input(options, [&] { return rows ? rows : rows = read_rows(options.problem, options.right_hand_side); });
     if (!job) {
       const auto [platform, placement] = loaded_platform();
       job.emplace(platform, Configuration{problem, ranks, placement, options.throttle}, options.fidelity,
-                  options.further);
+                  options.further, site);
       if (options.fidelity == Fidelity::execute) {
         const Bytes needed = job->kernel().facts().memory_per_rank * ranks + system->kept_memory();
         require_memory(needed, host_memory(), "the computer that executes it");
@@ -56,8 +59,8 @@ void run_rank(int argc, char** argv) {
     job->run_rank(rank, *system);
     int status = 0;
     for (const Prediction& each : job->predictions()) {
-      status = report(options,
-                      {problem, each.bill.time, each.useful_flops, job->tallies(), job->verdict(), each, each.tuned});
+      status = report(options, {problem, each.bill.time, job->kernel().facts(), job->tallies(), job->verdict(), each,
+                                each.iterations, each.bill.setup_time});
     }
     finish(status);
   } catch (const InputError& error) {
@@ -70,10 +73,12 @@ void run_rank(int argc, char** argv) {
 [[noreturn]] void print_profiles() {
   for (const Configuration& run : configurations_from_json(std::cin)) {
     try {
-      const auto kernel = make_kernel(run.problem, run.ranks);
+      Site site;
+      if (!run.problem.sparse.matrix.empty()) site.rows = read_rows(run.problem);
+      const auto kernel = make_kernel(run.problem, run.ranks, site);
       fmt::print("{}\n", to_json(profile_of(*kernel, run)));
-    } catch (const Refusal& refusal) {
-      fmt::print("{}\n", refusal.what());
+    } catch (const std::runtime_error& refusal) {
+      fmt::print("{}\n", printable(refusal.what()));
     }
   }
   finish(0);

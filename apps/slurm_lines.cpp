@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "kernels/kernel_list.hpp"
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
+#include "sim/io/table.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 
@@ -34,11 +35,13 @@ std::string binding(const Configuration& run, int cores) {
 
 std::string kernel_command(const Configuration& run) {
   const Problem& problem = run.problem;
-  std::string command = fmt::format("joulecast-kernel {} --n {}", problem.kernel, problem.n);
+  if (problem.sparse.device == Device::gpu) return "YOUR_SOLVER";  // our kernels drive no real GPU
+  std::string command = "joulecast-kernel " + problem.kernel;
+  if (problem.sparse.matrix.empty()) command += fmt::format(" --n {}", problem.n);
   if (problem.precision != Precision::double_precision) command += " --precision " + to_text(problem.precision);
   if (problem.block != default_block) command += fmt::format(" --block {}", problem.block);
   if (!has_usual_grid(problem)) command += " --grid " + to_text(problem.grid);
-  for (const std::string& argument : tuning_arguments(problem)) command += " " + argument;
+  for (const std::string& argument : option_arguments(problem)) command += " " + shell_line({argument});
   return command;
 }
 
@@ -58,8 +61,16 @@ std::string slurm_lines(const Result& result) {
     held += fmt::format(" --power-cap {:g}W", cap->value);
   }
   if (!held.empty()) step += fmt::format(" joulecast throttle{} --", held);
-  return fmt::format("sbatch --nodes={} --exclusive --mem=0 --time={} job.sh\n{} {}  # in job.sh\n", nodes, minutes,
-                     step, kernel_command(run));
+  const SparseOptions& sparse = run.problem.sparse;
+  const std::string gpus = sparse.device == Device::gpu
+                               ? fmt::format(" --gpus-per-node={}", std::min(run.ranks, ranks_per_node(run.placement)))
+                               : "";
+  const std::string gpu_cap =
+      sparse.gpu_power_cap
+          ? fmt::format("nvidia-smi --power-limit={:g}  # as root, on each node\n", sparse.gpu_power_cap->value)
+          : "";
+  return fmt::format("{}sbatch --nodes={}{} --exclusive --mem=0 --time={} job.sh\n{} {}  # in job.sh\n", gpu_cap, nodes,
+                     gpus, minutes, step, kernel_command(run));
 }
 
 }  // namespace joulecast

@@ -57,7 +57,7 @@ std::string summary_table(const std::vector<ErrorSummary>& summaries) {
 
 int validate(const ValidateOptions& options) {
   const Platform platform = read_platform(find_platform(options.platform));
-  const std::vector<MeasuredRun> runs = read_measurements(options.runs, say);
+  const std::vector<MeasuredRun> runs = read_measurements({options.runs}, say);
   const std::string title =
       fmt::format("{}-on-{}", platform.name, printable(std::filesystem::path(options.runs).stem().string()));
   const std::filesystem::path page = options.output.value_or("results") / title / ResultFolder::report_name;

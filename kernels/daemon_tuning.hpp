@@ -3,6 +3,7 @@
 
 #include "kernels/matrix_layout.hpp"
 #include "sim/model/problem.hpp"
+#include "sim/model/site.hpp"
 
 namespace joulecast {
 

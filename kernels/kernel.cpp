@@ -10,9 +10,12 @@ namespace {
 void require_grid(const Problem& problem, int ranks) {
   const Grid grid = problem.grid;
   if (grid.ranks() != ranks) {
-    throw Refusal(fmt::format("rank count: a {}x{} grid needs {} ranks", grid.rows, grid.columns, grid.ranks()));
+    throw Refusal(fmt::format("rank count: a {}x{}{} grid needs {} ranks", grid.rows, grid.columns,
+                              grid.layers > 1 ? fmt::format("x{}", grid.layers) : "", grid.ranks()));
   }
-  const GridShape shape = kernel_named(problem.kernel).grid;
+  const GridShape shape = grid_shape(problem);
+  if (shape != GridShape::box && grid.layers > 1)
+    throw Refusal("rank count: only a stencil takes a grid with three sides");
   if (shape == GridShape::one_row && grid.rows != 1) {
     throw Refusal(fmt::format("rank count: {} needs the grid 1x{}", problem.kernel, ranks));
   }

@@ -9,6 +9,7 @@
 
 #include "kernels/kernel_list.hpp"
 #include "sim/model/problem.hpp"
+#include "sim/model/site.hpp"
 #include "sim/model/units.hpp"
 #include "sim/model/work.hpp"
 
@@ -41,13 +42,19 @@ struct Verdict {
   double residual = 0;  // scaled; see system.hpp
   std::string failure;  // why the answer is wrong; empty if it is right
   std::vector<double> solution;
+  std::optional<double> error{};  // against a known solution, relative
 };
 
 /// One rank's part of a solve, with its data loaded.
 class Solver {
  public:
   virtual ~Solver() = default;
+  /// Timed with the solve, and reported apart. Called only if the kernel's first phase is a set-up.
+  virtual void set_up() {}
   virtual void solve() = 0;
+
+  /// How many the solve took, if it iterates.
+  [[nodiscard]] virtual std::optional<int> iterations() const { return std::nullopt; }
 
   /// Collective, and the same on every rank. Only where the machine computes.
   virtual Verdict check() = 0;
@@ -67,6 +74,8 @@ struct Phase {
   // Its steps are dealt out evenly before those of the next phase. They are more of the messages with which each of
   // those opens, so they pass at the low clock, and fill no pipeline of their own.
   bool is_prelude = false;
+  bool is_uniform = false;  // all its steps have the same work and messages
+  bool is_setup = false;
 
   [[nodiscard]] bool pipelined() const { return settling > 0; }
 };
@@ -76,10 +85,15 @@ class Kernel {
  public:
   struct Facts {
     WorkClass main_class;
-    Flops useful_flops;
+    Flops useful_flops;     // zero where all that are done count
     Bytes memory_per_rank;  // of the rank that needs most
     std::vector<Phase> phases;
     std::optional<Tuned> tuned{};
+    std::optional<Iterations> iterations{};  // the count is 0 until a solve has counted them
+
+    [[nodiscard]] Flops useful_of(const Tally& all_ranks) const {
+      return useful_flops > Flops() ? useful_flops : all_ranks.flops;
+    }
   };
 
   explicit Kernel(Facts facts) : facts_(std::move(facts)) {}

@@ -30,8 +30,8 @@ void Messenger::start_synchronous_send(Payload payload, int to, int tag) {
 }
 
 void Messenger::finish_sends() {
-  if (sends_.empty()) return;
-  MPI_Waitall(static_cast<int>(sends_.size()), sends_.data(), MPI_STATUSES_IGNORE);
+  if (!sends_.empty() && dry_tally_ == nullptr)
+    MPI_Waitall(static_cast<int>(sends_.size()), sends_.data(), MPI_STATUSES_IGNORE);
   sends_.clear();
 }
 

@@ -58,6 +58,11 @@ class Messenger {
   /// Waits for one of the requests that are not null, makes it null and returns its position.
   int wait_any(std::span<MPI_Request> requests);
 
+  /// MPI_Irecv, for which finish_exchange() waits.
+  void expect(Payload payload, int from, int tag) { sends_.push_back(start_receive(payload, from, tag)); }
+  /// Waits for all that was expected or sent.
+  void finish_exchange() { finish_sends(); }
+
   /// True on a rank that sends nothing, which then counts `payload` as received in so many messages.
   bool skips_receive(Payload payload, long messages = 1);
   [[nodiscard]] bool is_dry() const { return dry_tally_ != nullptr; }

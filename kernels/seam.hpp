@@ -65,6 +65,9 @@ class Machine : public Seam {
   /// Waits for all ranks, then starts the clock.
   virtual void start_solve() = 0;
 
+  /// Right after start_solve(): runs the set-up, waits for all ranks, and returns the time since the start.
+  virtual Seconds time_setup(const std::function<void()>& set_up) = 0;
+
   /// Waits for all ranks, and returns the time since start_solve().
   virtual Seconds finish_solve() = 0;
 

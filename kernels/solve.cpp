@@ -21,8 +21,11 @@ SolveReport solve(const Kernel& kernel, Machine& machine, System& system) {
   const auto solver = kernel.solver(machine, messenger, system);
   machine.tally() = {};
   machine.start_solve();
+  const Kernel::Facts& facts = kernel.facts();
+  const Seconds setup_time = facts.phases.front().is_setup ? machine.time_setup([&] { solver->set_up(); }) : Seconds();
   solver->solve();
-  SolveReport report{machine.finish_solve(), machine.tally(), std::nullopt};
+  SolveReport report{machine.finish_solve(), machine.tally(), std::nullopt, facts.iterations, setup_time};
+  if (report.iterations) report.iterations->count = solver->iterations().value_or(0);
   if (machine.computes()) report.verdict = solver->check();
   return report;
 }

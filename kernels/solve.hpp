@@ -13,6 +13,8 @@ struct SolveReport {
   Seconds time;
   Tally tally;                     // of this rank, during the solve
   std::optional<Verdict> verdict;  // where the machine computes
+  std::optional<Iterations> iterations{};
+  Seconds setup_time{};  // of `time`
 };
 
 /// The memory of the computer that this process runs on.

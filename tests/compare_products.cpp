@@ -14,7 +14,7 @@
 #include "kernels/product_solver.hpp"
 #include "kernels/scalapack_library.hpp"
 #include "kernels/seam.hpp"
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 
 namespace joulecast {
@@ -24,6 +24,9 @@ class UntimedMachine : public Machine {
  public:
   UntimedMachine() : Machine(true) {}
   void start_solve() override {}
+  Seconds time_setup(const std::function<void()>& /*set_up*/) override {
+    throw std::logic_error("a product has no set-up");
+  }
   Seconds finish_solve() override { return {}; }
   void* scalapack_routine(const char* name) override { return scalapack_symbol(name); }
   void* folded_memory(std::size_t /*size*/) override { throw std::logic_error("a real machine folds no memory"); }
@@ -64,8 +67,7 @@ int run(int argc, const char* const* argv, int rank, int /*ranks*/) {
   Problem problem{"", {}, std::stoi(argv[1]), std::stoi(argv[2]), parse_grid(argv[3])};
   for (const std::string_view setting : std::span(argv + 4, argv + argc)) {
     const std::size_t sign = setting.find('=');
-    std::ranges::find(tuning_keys, setting.substr(0, sign), &TuningKey::name)
-        ->parse(setting.substr(sign + 1), problem.tuning);
+    std::ranges::find(option_keys, setting.substr(0, sign), &OptionKey::name)->parse(setting.substr(sign + 1), problem);
   }
   const double in_double = difference<double>(problem);
   const double in_single = difference<float>(problem);

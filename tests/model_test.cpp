@@ -142,12 +142,12 @@ BOOST_AUTO_TEST_CASE(mean_power_stays_within_any_cap) {
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_run_is_told_apart) {
-  BOOST_TEST(!infeasibility(platform, 512, {4, 4}, {Watts(40.1), Hertz(1e9)}));
-  BOOST_TEST(infeasibility(platform, 513, {4, 4}, {}).value_or("").starts_with("rank count"));
-  BOOST_TEST(infeasibility(platform, 8, {5, 0}, {}).value_or("").starts_with("placement"));
-  BOOST_TEST(infeasibility(platform, 8, {4}, {}).value_or("").starts_with("placement"));
-  BOOST_TEST(infeasibility(platform, 8, {4, 4}, {Watts(0), {}}).value_or("").starts_with("cap"));
-  BOOST_TEST(infeasibility(platform, 8, {4, 4}, {{}, Hertz(5e9)}).value_or("").starts_with("frequency"));
+  BOOST_TEST(!infeasibility(platform, {{}, 512, {4, 4}, {Watts(40.1), Hertz(1e9)}}));
+  BOOST_TEST(infeasibility(platform, {{}, 513, {4, 4}, {}}).value_or("").starts_with("rank count"));
+  BOOST_TEST(infeasibility(platform, {{}, 8, {5, 0}, {}}).value_or("").starts_with("placement"));
+  BOOST_TEST(infeasibility(platform, {{}, 8, {4}, {}}).value_or("").starts_with("placement"));
+  BOOST_TEST(infeasibility(platform, {{}, 8, {4, 4}, {Watts(0), {}}}).value_or("").starts_with("cap"));
+  BOOST_TEST(infeasibility(platform, {{}, 8, {4, 4}, {{}, Hertz(5e9)}}).value_or("").starts_with("frequency"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

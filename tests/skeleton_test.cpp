@@ -7,7 +7,7 @@
 #include "kernels/kernel.hpp"
 #include "kernels/messenger.hpp"
 #include "kernels/seam.hpp"
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 #include "tests/support/programs.hpp"
 
@@ -38,7 +38,7 @@ struct Fixture : Sandbox {
                problem.grid.ranks(), "4+4",
                fmt::format("{} --n {} --block {} --grid {} --precision {} --fidelity full --format json --per-rank {}",
                            problem.kernel, problem.n, problem.block, to_text(problem.grid), to_text(problem.precision),
-                           fmt::join(tuning_arguments(problem), " ")))
+                           fmt::join(option_arguments(problem), " ")))
         .json()["per_rank"];
   }
 

@@ -46,6 +46,6 @@ for (const quantity of quantities) agreement(charts, quantity);
 response(charts, throttles[0], throttles[1]);
 response(charts, throttles[1], throttles[0]);
 add(main, 'h2', 'All runs');
-table(main, runs, [['run'], ...runColumns, ...tuningColumns, ...quantities.flatMap(([name, column, unit]) =>
+table(main, runs, [['run'], ...runColumns, ...optionColumns, ...quantities.flatMap(([name, column, unit]) =>
   [[`measured_${column}`, `${name} (${unit})`, digits], [`predicted_${column}`, 'predicted', digits], [`${name}_error`, 'error', signedPercent]])]);
 assumptions();

@@ -27,7 +27,7 @@ std::string comparison_report(const std::string& name, const std::string& openin
   const std::vector<ErrorSummary> summaries = summarise(comparisons);
   caveats.emplace_back("An error is predicted over measured, less one. Power and energy cover each run's window.");
   caveats.push_back(fmt::format("{} of the platform's {} values are assumed.",
-                                count_values(platform, Standing::assumed), parameters().size()));
+                                count_values(platform, Standing::assumed), parameters_of(platform).size()));
   return report_page(name, fmt::format("{} with {}.", opening, median_errors(summaries)),
                      {{"runs", page_table(records_of(comparisons))},
                       {"summary", page_table(records_of(summaries))},
@@ -53,7 +53,7 @@ std::string calibration_report(const std::string& name, const Fit& fit, const st
       omissions + "."};
   if (!fit.has_energy) caveats.emplace_back("No energy was measured, so power is not fitted.");
   const std::string opening = fmt::format("The fit measures {} of the {} values of {}, and follows its own runs",
-                                          fit.measured.size(), parameters().size(), name);
+                                          fit.measured.size(), parameters_of(platform).size(), name);
   return comparison_report(name, opening, platform, fit.comparisons, caveats);
 }
 

@@ -59,7 +59,7 @@ Json page_table(std::span<const Record> records) {
 
 Json page_platform(const Platform& platform) {
   std::vector<Record> records;
-  for (const Parameter& parameter : parameters()) {
+  for (const Parameter& parameter : parameters_of(platform)) {
     const Provenance& provenance = platform.provenance.at(parameter.key);
     const auto text = [&](double si) { return format_quantity(si, parameter.dimension, 4); };
     const auto& ends = provenance.interval;

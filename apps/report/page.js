@@ -130,11 +130,13 @@ function table(parent, rows, columns) {
 const runColumns = [['kernel'], ['precision'], ['n'], ['ranks'], ['nodes'], ['placement'], ['power_cap_w', 'cap (W)'],
                     ['frequency_ghz', 'clock (GHz)']];
 
-const tuningColumns = [['broadcast'], ['chunk_bytes', 'chunk (B)'], ['dvfs', 'DVFS'], ['memory_threshold', 'memory threshold', percent]];
+const optionColumns = [['broadcast'], ['chunk_bytes', 'chunk (B)'], ['dvfs', 'DVFS'], ['memory_threshold', 'memory threshold', percent],
+                       ['matrix'], ['stencil'], ['variant'], ['iterations'], ['device'], ['gpu_power_cap_w', 'GPU cap (W)']];
 
 // A kernel, with the options that it has.
-function variantOf({kernel, broadcast, chunk_bytes: chunk, dvfs, memory_threshold: threshold}) {
-  const options = [broadcast, chunk && `${chunk} B`, dvfs !== 'none' && dvfs, threshold && `${digits(100 * threshold)} %`];
+function variantOf({kernel, broadcast, chunk_bytes: chunk, dvfs, memory_threshold: threshold, variant, device, gpu_power_cap_w: gpuCap}) {
+  const options = [broadcast, chunk && `${chunk} B`, dvfs !== 'none' && dvfs, threshold && `${digits(100 * threshold)} %`,
+                   variant !== 'classical' && variant, device === 'gpu' && 'on GPUs', gpuCap && `at ${gpuCap} W`];
   return [kernel, ...options].filter(Boolean).join(' ');
 }
 

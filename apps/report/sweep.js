@@ -1,7 +1,11 @@
 // The report of a sweep.
 const results = rowsOf(data.results);
 const runnable = results.filter((row) => row.status === 'ok');
-const settings = ['platform', 'precision', 'n', 'block', 'ranks', 'placement', 'power_cap_w', 'frequency_ghz'];
+const settings = ['platform', 'precision', 'n', 'block', 'ranks', 'placement', 'power_cap_w', 'frequency_ghz', 'scaling'];
+const hasGpus = runnable.some((row) => row.gpu_j > 0);
+const parts = hasGpus ? 'Packages, DRAM and GPUs' : 'Packages and DRAM';
+// What makes two sparse rows the same job, but for its size.
+const jobOf = (row) => JSON.stringify([row.stencil, row.matrix, row.tolerance, row.iterations_source === 'given' && [row.kernel, row.iterations]]);
 const varies = (key) => distinct(runnable.filter((row) => row[key] !== null), key).length > 1;
 const oddKeys = ['platform', 'block'].filter(varies);
 const hasGrids = groups(runnable, (row) => `${row.kernel} ${row.ranks}`).some(([, rows]) => distinct(rows, 'grid').length > 1);
@@ -17,8 +21,9 @@ const kernelColours = new Map(groups(runnable, variantOf).map(([variant], index)
 // The rows of any kernel that differ from the leader in the `free` settings only.
 function neighbours(leader, free) {
   const fixed = settings.filter((key) => !free.includes(key));
-  const agrees = (row, key) => row[key] === leader[key] || (key === 'block' && (row.block === null || leader.block === null));
-  return runnable.filter((row) => fixed.every((key) => agrees(row, key)) && (!hasGrids || row.ranks !== leader.ranks || row.grid === leader.grid));
+  const agrees = (row, key) => row[key] === leader[key] || (key === 'placement' && row.device !== leader.device) ||
+     (key === 'block' && (row.block === null || leader.block === null));
+  return runnable.filter((row) => jobOf(row) === jobOf(leader) && fixed.every((key) => agrees(row, key)) && (!hasGrids || row.ranks !== leader.ranks || row.grid === leader.grid));
 }
 
 function front(parent, title, rows, {leader, plain}) {
@@ -26,7 +31,7 @@ function front(parent, title, rows, {leader, plain}) {
   const ring = (label, row, borderColor, pointStyle) =>
     ({label, data: [place(row)], borderColor, backgroundColor: 'transparent', pointStyle, pointRadius: 10, pointHoverRadius: 11, borderWidth: 2.5});
   const datasets = [ring(leader.recommended ? 'recommended' : 'best, but over a limit', leader, '#00795a', 'circle')];
-  if (plain) datasets.push(ring(`plain: all cores, no cap${plain.dvfs === leader.dvfs ? '' : ', no DVFS'}`, plain, '#1c2430', 'rect'));
+  if (plain) datasets.push(ring(`plain: all ${plain.device === 'gpu' ? 'GPUs' : 'cores'}, no cap${plain.dvfs === leader.dvfs ? '' : ', no DVFS'}`, plain, '#1c2430', 'rect'));
   for (const [kernel, own] of groups(rows.filter((row) => row.within_limits), variantOf)) {
     datasets.push(series(kernel, kernelColours.get(kernel), own.map(place), {pointRadius: rows.length > 500 ? 2 : 3.5, borderWidth: 0}));
   }
@@ -83,12 +88,13 @@ function scaling(parent, leader, key, free) {
 
 function splits(parent, rows, {leader, plain}) {
   const named = new Map([leader, plain, ...rows.filter((row) => row.within_limits).slice(0, 6)].filter(Boolean).map((row) => [nameOf(row), row]));
-  const bars = (title, note, parts) => chart(parent, title, note, 'bar',
-    parts.map(([label, value, index]) => series(label, index, [...named.values()].map(value), {borderWidth: 0, maxBarThickness: 28})),
+  const bars = (title, note, stack) => chart(parent, title, note, 'bar',
+    stack.map(([label, value, index]) => series(label, index, [...named.values()].map(value), {borderWidth: 0, maxBarThickness: 28})),
     {indexAxis: 'y', scales: {x: {stacked: true, title: {display: true, text: 'energy (J)'}}, y: {stacked: true}}}, [...named.keys()]);
   bars('Where the energy goes', 'The leading rows and the plain way, at the plug', [
-    ['package', (row) => row.package_j, 0], ['DRAM', (row) => row.dram_j, 4], ['supply and the rest', (row) => row.wall_j - row.energy_j, 7]]);
-  bars('What it is spent on', 'Packages and DRAM. Ranks that wait for each other poll.', [
+    ['package', (row) => row.package_j, 0], ['DRAM', (row) => row.dram_j, 4], ...(hasGpus ? [['GPU', (row) => row.gpu_j, 2]] : []),
+     ['supply and the rest', (row) => row.wall_j - row.energy_j, 7]]);
+  bars('What it is spent on', `${parts}. Ranks that wait for each other poll.`, [
     ['static', (row) => row.static_j, 7], ['dynamic: computing', (row) => row.dynamic_j - row.waiting_j, 2], ['dynamic: waiting', (row) => row.waiting_j, 1]]);
 }
 
@@ -96,7 +102,7 @@ function power(parent, {leader, plain}) {
   const runs = plain && nameOf(plain) !== nameOf(leader) ? [leader, plain] : [leader];
   const datasets = runs.map((run, i) => series(nameOf(run), i === 0 ? 2 : 6,
     [...run.power, 0].map((watts, part) => ({x: run.time_s * part / run.power.length, y: watts})), {showLine: true, stepped: true, pointRadius: 0, pointHitRadius: 6}));
-  chart(parent, 'Power over time', 'Packages and DRAM of all nodes', 'scatter', datasets,
+  chart(parent, 'Power over time', `${parts} of all nodes`, 'scatter', datasets,
         {scales: {x: {title: {display: true, text: 'time (s)'}}, y: {beginAtZero: true, title: {display: true, text: 'power (W)'}}}});
 }
 
@@ -146,6 +152,40 @@ function showMix(mix) {
     ['node_time_ratio', 'node time', change], ['worst_slowdown', 'worst slowdown', percent], ['verdict']]);
 }
 
+// A series is the rows that differ only in their ranks.
+function showScaling() {
+  const name = (row) => [variantOf(row), row.matrix, row.stencil && `${row.stencil} points`,
+    row.n_per_rank ? `weak, n = ${row.n_per_rank} a rank` : `strong, n = ${row.n}`, varies('precision') && row.precision,
+    varies('tolerance') && row.tolerance && `to ${row.tolerance}`, row.iterations_source === 'given' && `${row.iterations} iterations`,
+    varies('placement') && row.placement, throttleText(row), ...oddKeys.map((key) => row[key])].filter(Boolean).join(', ');
+  const studies = groups(runnable.filter((row) => row.iterations || row.n_per_rank), name).filter(([, rows]) => distinct(rows, 'ranks').length > 1);
+  if (!studies.length) return;
+  const select = add(add(main, 'h2', 'Scaling of '), 'select');
+  select.ariaLabel = 'Series';
+  for (const [label] of studies) add(select, 'option', label);
+  const charts = add(main, 'div', '', 'charts');
+  select.onchange = () => {
+    clear(charts);
+    const rows = studies[select.selectedIndex][1].sort((a, b) => a.ranks - b.ranks);
+    const draw = (title, note, type, unit, lines) => {
+      const shown = lines.filter(([, column]) => rows.some((row) => row[column]));
+      const stacked = type === 'bar';
+      if (!shown.length) return;
+      chart(charts, title, note, type, shown.map(([label, column, index]) => series(label, index, rows.map((row) => row[column]), stacked ? {borderWidth: 0} : {})),
+            {scales: {x: {stacked, title: {display: true, text: rows[0].device === 'gpu' ? 'GPUs' : 'ranks'}},
+                      y: {stacked, beginAtZero: true, title: {display: true, text: unit}}}}, rows.map((row) => row.ranks));
+    };
+    draw('Time', '', 'line', 'time (s)', [['all', 'time_s', 0], ['set-up', 'setup_time_s', 1], ['solve', 'solve_time_s', 2]]);
+    draw('Static and dynamic energy', 'CPU is packages and DRAM', 'bar', 'energy (J)',
+         [['CPU, static', 'cpu_static_j', 5], ['CPU, dynamic', 'cpu_dynamic_j', 0], ['GPU, static', 'gpu_static_j', 4], ['GPU, dynamic', 'gpu_dynamic_j', 1]]);
+    draw('Dynamic energy per unknown', parts, 'line', 'J', [['per unknown', 'dynamic_j_per_unknown', 2]]);
+    draw('Dynamic energy per iteration', 'Without the set-up', 'line', 'J', [['per iteration', 'dynamic_j_per_iteration', 2]]);
+    draw('Peak power', `${parts} of all nodes`, 'line', 'power (W)', [['peak', 'peak_power_w', 3]]);
+    draw('Peak power of a GPU', '', 'line', 'power (W)', [['one GPU', 'gpu_peak_w', 1]]);
+  };
+  select.onchange();
+}
+
 data.mixes.forEach(showMix);
 if (data.choices.length) {
   const heading = add(main, 'h2', data.choices.length === 1 ? data.choices[0].question : '');
@@ -159,9 +199,11 @@ if (data.choices.length) {
   }
   showChoice(view, data.choices[data.first_choice]);
 }
+showScaling();
+
 add(main, 'h2', 'All rows');
 const leadersFirst = withVerdicts(results).sort((a, b) => b.recommended - a.recommended || b.tied - a.tied);
-table(main, leadersFirst, [...runColumns, ...tuningColumns, ...oddKeys.map((key) => [key]), ...(hasGrids ? [['grid']] : []), ['time_s', 'time (s)', digits],
+table(main, leadersFirst, [...runColumns, ...optionColumns, ...oddKeys.map((key) => [key]), ...(hasGrids ? [['grid']] : []), ['time_s', 'time (s)', digits],
   ['wall_j', 'at the plug (J)', digits], ['mean_power_w', 'power (W)', digits], ['gflops_per_w', 'Gflop/J', digits],
   ['waiting_share', 'waiting', percent], ['switches', 'switches', digits], ['extra_memory_bytes', 'extra memory (MB)', (bytes) => digits(bytes / 1e6)],
   ['sampling_error', 'sampling error', percent], ['verdict']]);

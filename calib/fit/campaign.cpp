@@ -7,6 +7,7 @@
 
 #include "calib/fit/measurement_files.hpp"
 #include "calib/fit/slurm.hpp"
+#include "kernels/ime_update.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/io/runs_file.hpp"
@@ -32,17 +33,6 @@ Seconds clock_now() {
       fmt::format("{} is busy: other programs keep {:.1f} cores at work, which spoils times and energies. Run the same "
                   "command when it is quiet, or add --allow-busy",
                   node, load));
-}
-
-/// The rows that a program printed, among whatever its launcher added.
-std::vector<MeasuredRun> printed_runs(const std::string& output) {
-  std::string table;
-  for (const std::string& line : lines_of(output)) {
-    const bool belongs = table.empty() ? line.starts_with("run,") : std::ranges::count(line, ',') >= 12;
-    if (belongs) table += line + '\n';
-  }
-  if (table.empty()) throw std::runtime_error("a measurement printed no result:\n" + output);
-  return parse_runs("the output of a measurement", table);
 }
 
 class Campaign {
@@ -225,7 +215,7 @@ class Campaign {
   }
 
   [[nodiscard]] std::vector<int> sizes_of(const Trial& trial) const {
-    if (!trial.is_kernel()) return trial.sizes;
+    if (trial.rung == 0) return trial.sizes;
     if (const MeasuredRun* first_try = find(trial, 1)) return {first_try->configuration.problem.n};
     Trial lower = trial;
     --lower.rung;
@@ -235,12 +225,28 @@ class Campaign {
     return {next_order(*below, top_rung_ * trial.share, Bytes(node_.values.at("node.memory")))};
   }
 
+  /// As in the first try, which goes by how fast the same ranks streamed over their largest tables.
+  [[nodiscard]] int iterations_of(const Trial& trial) const {
+    if (const MeasuredRun* first_try = find(trial, 1))
+      return first_try->configuration.problem.sparse.iterations.value_or(1);
+    BytesPerSecond rate(1e12);
+    for (const MeasuredRun& run : runs_) {
+      const Problem& problem = run.configuration.problem;
+      if (run.activity == Activity::stream && run.configuration.placement == trial.placement)
+        rate = std::min(rate, update_work(problem.precision, problem.n, problem.n).bytes / run.time);
+    }
+    return iterations_for(trial, top_rung_ * trial.share, rate);
+  }
+
   [[nodiscard]] std::vector<std::string> program_for(const Trial& trial) const {
     std::vector<std::string> program = {trial.is_kernel() ? "joulecast-kernel" : "joulecast-probe", trial.what,
                                         "--placement=" + to_text(trial.placement),
                                         "--precision=" + to_text(trial.precision), "--runs=-"};
     const std::vector<int> sizes = sizes_of(trial);
     if (!sizes.empty()) program.push_back(fmt::format("--n={}", fmt::join(sizes, ",")));
+    if (trial.stencil > 0)
+      program.insert(program.end(), {fmt::format("--stencil={}", trial.stencil),
+                                     fmt::format("--iterations={}", iterations_of(trial))});
     if (trial.is_kernel()) return program;
     Seconds each = top_rung_ * trial.share / std::max(1.0, static_cast<double>(sizes.size()));
     if (slurm_plugin_ && sizes.empty()) each = std::max(each, options_.budget / 60);  // Slurm counts whole seconds
@@ -281,6 +287,16 @@ class Campaign {
 };
 
 }  // namespace
+
+std::vector<MeasuredRun> printed_runs(const std::string& output) {
+  std::string table;
+  for (const std::string& line : lines_of(output)) {
+    const bool belongs = table.empty() ? line.starts_with("run,") : std::ranges::count(line, ',') >= 12;
+    if (belongs) table += line + '\n';
+  }
+  if (table.empty()) throw std::runtime_error("a measurement printed no result:\n" + output);
+  return parse_runs("the output of a measurement", table);
+}
 
 CampaignResult run_campaign(const CampaignOptions& options) { return Campaign(options).run(); }
 

@@ -35,6 +35,9 @@ struct CampaignResult {
 /// Throws InputError, Interrupted, and std::runtime_error for a launch that failed or a node that stays busy.
 CampaignResult run_campaign(const CampaignOptions& options);
 
+/// The rows that a program printed, among whatever its launcher added.
+std::vector<MeasuredRun> printed_runs(const std::string& output);
+
 /// `base`, with what the node has said about itself.
 Platform as_surveyed(Platform base, const NodeSurvey& node);
 

@@ -23,6 +23,9 @@ int plain_order(double n) {
   return order % 32 == 0 ? order + 8 : order;
 }
 
+/// Roughly what a point of a stencil takes in memory, and moves in an iteration.
+Bytes point_bytes(int stencil) { return Bytes(12.0 * stencil + 50); }
+
 class Planner {
  public:
   Planner(const NodeSurvey& node, const CampaignScope& scope)
@@ -38,7 +41,9 @@ class Planner {
       add_stream(placement, Precision::double_precision, {0.25, 0.7, 1.4, 2.5, 5, 16});
       for (const char* kernel : {"ime", "pdgesv", "pdgemm"})
         add_kernel(kernel, Precision::double_precision, ranks, placement);
+      if (&placement == &all.front() || &placement == &all.back()) add_sparse(placement);
     }
+    add_stencil("pcg", 7, all.back(), 2);
     add_stream(all.front(), Precision::single_precision, {0.25, 0.7, 5});
     for (const char* kernel : {"ime", "pdgesv"}) {
       add_kernel(kernel, Precision::single_precision, ranks_per_node(all.back()), all.back());
@@ -93,18 +98,43 @@ class Planner {
     if (scope_.nodes > 1) add_pair(on_one_socket(1));
   }
 
-  /// With working sets of so many times the caches of the fullest socket.
-  void add_stream(const Placement& placement, Precision precision, const std::vector<double>& multiples) {
-    const int ranks = ranks_per_node(placement);
+  /// What each rank holds if together they fill the caches of the fullest socket so many times.
+  [[nodiscard]] double bytes_for(const Placement& placement, double multiple) const {
     const int on_socket = std::ranges::max(placement);
     const double caches =
         std::max(1e6, node_.values.at("memory.shared_cache") + on_socket * node_.values.at("memory.core_cache"));
+    return std::min(multiple * caches / on_socket,
+                    usable_memory * node_.values.at("node.memory") / ranks_per_node(placement));
+  }
+
+  void add_stencil(const std::string& kernel, int stencil, const Placement& placement, double multiple) {
+    const int ranks = ranks_per_node(placement);
+    const auto side = static_cast<int>(std::cbrt(bytes_for(placement, multiple) * ranks / point_bytes(stencil).value));
+    add({kernel,
+         Precision::double_precision,
+         ranks,
+         placement,
+         {std::max(side, cubest_grid(ranks).layers)},
+         0,
+         0.2,
+         {},
+         stencil});
+  }
+
+  /// In the caches, and beyond them.
+  void add_sparse(const Placement& placement) {
+    add_stencil("spmv", 27, placement, 0.2);
+    add_stencil("cg", 7, placement, 0.2);
+    add_stencil("spmv", 7, placement, 8);
+    add_stencil("cg", 27, placement, 8);
+  }
+
+  void add_stream(const Placement& placement, Precision precision, const std::vector<double>& multiples) {
+    const int ranks = ranks_per_node(placement);
     std::vector<int> orders;
-    for (const double multiple : multiples) {
-      const double each =
-          std::min(multiple * caches / on_socket, usable_memory * node_.values.at("node.memory") / ranks);
-      orders.push_back(plain_order(std::sqrt(each / word_size(precision))));
-    }
+    orders.reserve(multiples.size());
+    for (const double multiple : multiples)
+      orders.push_back(plain_order(std::sqrt(bytes_for(placement, multiple) / word_size(precision))));
     add({to_text(Activity::stream), precision, ranks, placement, orders, 0, 0.12 * static_cast<double>(orders.size())});
   }
 
@@ -147,6 +177,8 @@ class Planner {
 }  // namespace
 
 std::string Trial::label() const {
+  if (stencil > 0)
+    return fmt::format("{}-{}-points-{}-as-{}-side-{}", what, stencil, ranks, to_text(placement), sizes.front());
   return fmt::format("{}-{}-{}-as-{}{}{}", what, to_text(precision), ranks, to_text(placement),
                      is_kernel() ? fmt::format("-rung-{}", rung) : "",
                      throttle.is_set() ? "-at-" + label_of(throttle) : "");
@@ -154,6 +186,13 @@ std::string Trial::label() const {
 
 std::vector<Trial> plan_campaign(const NodeSurvey& node, const CampaignScope& scope) {
   return Planner(node, scope).plan();
+}
+
+int iterations_for(const Trial& trial, Seconds target, BytesPerSecond rate) {
+  // Most of a run of pcg is then its set-up, which nothing else measures.
+  if (trial.what == "pcg") return 3;
+  const Bytes each = point_bytes(trial.stencil) * std::pow(trial.sizes.front(), 3) / trial.ranks;
+  return static_cast<int>(std::clamp(target * rate / each, 10.0, 1e5));
 }
 
 int next_order(const MeasuredRun& below, Seconds target, Bytes node_memory) {

@@ -21,8 +21,9 @@ struct Trial {
   int rung = 0;
   double share = 0;  // of the time of a kernel's top rung
   Throttle throttle{};
+  int stencil = 0;  // of a sparse kernel, which has one size and no rungs, and takes its share by its iterations
 
-  [[nodiscard]] bool is_kernel() const { return rung > 0; }
+  [[nodiscard]] bool is_kernel() const { return rung > 0 || stencil > 0; }
   /// The same when a campaign resumes, and different for each trial of a plan.
   [[nodiscard]] std::string label() const;
 };
@@ -36,6 +37,9 @@ struct CampaignScope {
 
 /// One round, in the order of running.
 std::vector<Trial> plan_campaign(const NodeSurvey& node, const CampaignScope& scope);
+
+/// So many that a sparse trial takes about `target`, if each rank streams at `rate`.
+int iterations_for(const Trial& trial, Seconds target, BytesPerSecond rate);
 
 /// The order at which the kernel of `below` should take `target`, within the node's memory.
 int next_order(const MeasuredRun& below, Seconds target, Bytes node_memory);

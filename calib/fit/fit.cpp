@@ -11,6 +11,7 @@
 #include "calib/fit/measurements.hpp"
 #include "calib/fit/programs.hpp"
 #include "calib/fit/starting_point.hpp"
+#include "kernels/kernel_list.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/messages.hpp"
@@ -36,13 +37,32 @@ std::optional<Calibration> range_of(std::span<const RunModel> models) {
   std::optional<Calibration> range;
   for (const RunModel& model : models) {
     if (model.run().activity != Activity::kernel) continue;
-    const int ranks = model.run().configuration.ranks;
-    const int n = model.run().configuration.problem.n;
-    const Calibration so_far = range.value_or(Calibration{{ranks, ranks}, {n, n}});
-    range = {{std::min(so_far.ranks.least, ranks), std::max(so_far.ranks.most, ranks)},
-             {std::min(so_far.n.least, n), std::max(so_far.n.most, n)}};
+    const auto [sizes, size] = calibrated_size(model.run().configuration.problem);
+    Calibration& so_far = range ? *range : range.emplace();
+    for (const auto& [each, value] :
+         {std::pair(&so_far.ranks, model.run().configuration.ranks), {&(so_far.*sizes), size}})
+      *each = {each->most == 0 ? value : std::min(each->least, value), std::max(each->most, value)};
   }
   return range;
+}
+
+/// A fit of one kind of kernel leaves the values of the others, and so their ranges.
+Calibration merged(Calibration fresh, const std::optional<Calibration>& of_base) {
+  if (!of_base) return fresh;
+  if (fresh.n.most == 0 && fresh.sides.most == 0) fresh.ranks = of_base->ranks;
+  for (const auto sizes : {&Calibration::n, &Calibration::sides, &Calibration::gpu_sides}) {
+    if ((fresh.*sizes).most == 0) fresh.*sizes = (*of_base).*sizes;
+  }
+  return fresh;
+}
+
+/// Values that were derived from others are derived again.
+void follow_fallbacks(Platform& platform) {
+  for (const Parameter& parameter : parameters_of(platform)) {
+    if (parameter.fallback && parameter.key.starts_with("sparse.") &&
+        platform.provenance.at(parameter.key).source == parameter.fallback->source)
+      parameter.set(platform, parameter.fallback->value(platform));
+  }
 }
 
 /// Of the runs that feel them. A clock that was measured, and not set, scatters, so clocks count to the nearest 100
@@ -85,7 +105,7 @@ class Fitter {
     // A TDP or a highest clock that is a guess must not slow the measured runs.
     if (is_assumed(base, "socket.tdp")) tdp_ = Watts(parameter_named("socket.tdp").max);
     if (is_assumed(base, "clock.max")) most_clock_ = Hertz(parameter_named("clock.max").max);
-    for (const Parameter& parameter : parameters()) {
+    for (const Parameter& parameter : parameters_of(base)) {
       if (!has_evidence_for(parameter)) continue;
       fitted_.push_back(&parameter);
       const double guess = parameter.get(base) > 0
@@ -130,7 +150,8 @@ class Fitter {
       fit.platform.provenance[key] = provenance(i, doubts);
       (doubts[i].settled ? fit.measured : fit.unsettled).push_back(key);
     }
-    if (const auto range = range_of(models_)) fit.platform.calibrated = range;
+    if (const auto range = range_of(models_)) fit.platform.calibrated = merged(*range, base_.calibrated);
+    follow_fallbacks(fit.platform);
     programs_.apply(std::span(values_).subspan(fitted_.size()));
     if (is_assumed(base_, "socket.tdp")) raise_tdp(fit.platform);
     set_model_error(fit);
@@ -140,6 +161,12 @@ class Fitter {
  private:
   [[nodiscard]] bool has_evidence_for(const Parameter& parameter) const {
     const Evidence evidence = parameter.evidence;
+    const auto is_sparse = [](const RunModel& model) {
+      const MeasuredRun& run = model.run();
+      return run.activity == Activity::kernel && kernel_named(run.configuration.problem.kernel).is_sparse() &&
+             !run.drives_gpus();
+    };
+    if (parameter.key.starts_with("sparse.") && std::ranges::none_of(models_, is_sparse)) return false;
     const auto is_on_its_link = [&](const RunModel& model) {
       return model.run().activity == Activity::ping_pong &&
              parameter.key.starts_with(link_name(model.run().configuration.placement));

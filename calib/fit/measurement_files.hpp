@@ -10,8 +10,9 @@
 
 namespace joulecast {
 
-/// A runs file, likwid's output or a ping-pong log, told apart by what they hold. A log may be given as LINK=FILE.
-std::vector<MeasuredRun> read_measurements(const std::string& argument, const Remark& remark = {});
+/// Runs files, likwid's output, ping-pong logs and nvidia-smi logs, told apart by what they hold. A ping-pong log may
+/// be given as LINK=FILE.
+std::vector<MeasuredRun> read_measurements(const std::vector<std::string>& arguments, const Remark& remark = {});
 
 /// The tables of likwid-perfctr or likwid-mpirun, drawn or as CSV. Each table of metrics is a counted run.
 std::vector<MeasuredRun> parse_likwid(const std::string& name, std::string_view text);

@@ -75,8 +75,8 @@ void Measurements::estimate_scatter(const Platform& platform, std::size_t fitted
 }
 
 std::vector<std::pair<std::string, double>> Measurements::median_misses(const Platform& platform) const {
-  constexpr std::array<const char*, kinds> names = {"run time",   "ping-pong time",         "package power",
-                                                    "DRAM power", "package and DRAM power", "wall power"};
+  constexpr std::array<const char*, kinds> names = {
+      "run time", "ping-pong time", "package power", "DRAM power", "package and DRAM power", "wall power", "GPU power"};
   std::vector<std::pair<std::string, double>> medians;
   for (int kind = 0; const std::vector<Miss>& some : misses_by_kind(platform)) {
     if (!some.empty()) medians.emplace_back(names.at(kind), std::expm1(std::abs(some[some.size() / 2].logarithm)));

@@ -9,6 +9,7 @@
 #include "sim/io/input_error.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/governor.hpp"
+#include "sim/model/gpu_model.hpp"
 #include "sim/model/ledger.hpp"
 #include "sim/model/messages.hpp"
 #include "sim/model/noise.hpp"
@@ -21,6 +22,7 @@ namespace {
 /// The runs did take place, so neither a lack of nodes nor of memory can have stopped them.
 Platform roomy(Platform platform) {
   for (const char* key : {"nodes", "node.memory"}) parameter_named(key).set(platform, parameter_named(key).max);
+  platform.gpu.memory = Bytes(parameter_named("gpu.memory").max);
   return platform;
 }
 
@@ -45,6 +47,16 @@ WorkProfile one_pass(const Problem& problem, const std::vector<int>& ranks) {
   return {{pass}};
 }
 
+WorkProfile one_call(const MeasuredRun& run) {
+  const double n = run.configuration.problem.n;
+  Work work{WorkClass::transfer, Precision::double_precision, {}, Bytes(n), {}};
+  if (run.activity != Activity::gpu_copy) work.work_class = WorkClass::gpu;
+  if (run.activity == Activity::gpu_stream) std::tie(work.flops, work.bytes) = std::pair(Flops(2 * n), Bytes(24 * n));
+  if (run.activity == Activity::gpu_gemm)
+    std::tie(work.flops, work.bytes) = std::pair(Flops(2 * n * n * n), Bytes(24 * n * n));
+  return {{{1, {{0, 1, work, work.flops, work.bytes}}}}, WorkClass::gpu};
+}
+
 /// The models of kernels, by what must be simulated for them.
 std::map<Configuration, std::vector<RunModel*>> by_configuration(std::span<RunModel> models) {
   std::map<Configuration, std::vector<RunModel*>> groups;
@@ -60,14 +72,18 @@ RunModel::RunModel(MeasuredRun run, const Platform& platform)
     : run_(std::move(run)),
       ranks_(ranks_by_socket(run_, platform)),
       fullest_(std::ranges::max_element(ranks_) - ranks_.begin()) {
-  const Configuration& asked = run_.configuration;
+  Configuration asked = run_.configuration;
+  if (run_.drives_gpus()) asked.problem.sparse.device = Device::gpu;
   if (run_.activity != Activity::idle && run_.activity != Activity::ping_pong && run_.activity != Activity::counted) {
-    if (const auto reason = infeasibility(roomy(platform), asked.ranks, asked.placement, asked.throttle)) {
+    if (const auto reason = infeasibility(roomy(platform), asked)) {
       throw InputError(run_.place, fmt::format("the run does not fit {} ({}); choose a platform with such nodes",
                                                platform.name, *reason));
     }
   }
   if (run_.activity == Activity::stream) profile_ = one_pass(asked.problem, ranks_);
+  if (is_gpu_probe(run_.activity)) profile_ = one_call(run_);
+  // Idle GPUs that the platform does not know of are part of the rest of a node.
+  if (platform.gpu.per_node == 0) run_.energies.gpu.reset();
 }
 
 bool RunModel::predicts_time() const {
@@ -132,16 +148,30 @@ RunModel::Forecast RunModel::forecast_at(const Platform& platform, Hertz clock) 
   forecast.fullest_package = polling_power(platform, ranks_[fullest_], points[fullest_]) +
                              package / forecast.time * (1.0 * ranks_[fullest_] / std::max(1, asked.ranks));
   // A stream's window is passes from end to end.
-  const double times = run_.activity == Activity::stream ? run_.window / run_.time : 1;
+  const double times = run_.fills_window() ? run_.window / run_.time : 1;
   forecast.package_work = package * times;
   forecast.dram_work = work.dram_bytes * platform.power.dram_per_byte * times + anchor_.dram;
+  add_gpus(forecast, platform, work.gpu * times);
   return forecast;
+}
+
+void RunModel::add_gpus(Forecast& forecast, const Platform& platform, Joules work) const {
+  const int all = platform.gpu.per_node * run_.nodes;
+  const int driven = run_.drives_gpus() ? run_.configuration.ranks : 0;
+  // A meter that does not cover all GPUs has the driven ones first.
+  const int metered = run_.metered_gpus.value_or(all);
+  forecast.gpu_floor = gpu_floor(platform.gpu, metered, std::min(metered, driven));
+  forecast.gpu_work = work * (driven > metered ? 1.0 * metered / driven : 1);
+  forecast.other_gpus = gpu_floor(platform.gpu, all, driven) - forecast.gpu_floor +
+                        (work - forecast.gpu_work) / std::max(run_.window, forecast.time);
 }
 
 Energies RunModel::energies(const Platform& platform, const Forecast& forecast, Seconds window) const {
   const Joules package = forecast.package_floor * window + forecast.package_work;
   const Joules dram = forecast.dram_floor * window + forecast.dram_work;
-  return {package, dram, package + dram, wall_energy(platform, package + dram, window, run_.nodes)};
+  const Joules gpu = forecast.gpu_floor * window + forecast.gpu_work;
+  return {package, dram, package + dram,
+          wall_energy(platform, package + dram + gpu + forecast.other_gpus * window, window, run_.nodes), gpu};
 }
 
 Watts RunModel::busiest_package(const Platform& platform) const {

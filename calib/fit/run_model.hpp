@@ -31,6 +31,9 @@ class RunModel {
     Joules package_work;
     Joules dram_work;
     Watts fullest_package;  // the mean of the socket with most ranks
+    Watts gpu_floor{};      // of the GPUs that were metered
+    Joules gpu_work{};
+    Watts other_gpus{};  // in the mean
   };
 
   /// Throws InputError if the run does not fit the platform's nodes.
@@ -40,7 +43,7 @@ class RunModel {
   [[nodiscard]] bool predicts_time() const;
   [[nodiscard]] Forecast forecast(const Platform& platform) const;
 
-  /// All four, over a window that holds the run, and polling for the rest.
+  /// All of them, over a window that holds the run, and polling for the rest.
   [[nodiscard]] Energies energies(const Platform& platform, const Forecast& forecast, Seconds window) const;
 
   /// The mean package power of the socket with most ranks, or a little more.
@@ -64,6 +67,7 @@ class RunModel {
   };
 
   [[nodiscard]] Hertz top(const Platform& platform) const;
+  void add_gpus(Forecast& forecast, const Platform& platform, Joules work) const;
   /// With the slowest socket at `clock`.
   [[nodiscard]] Forecast forecast_at(const Platform& platform, Hertz clock) const;
   [[nodiscard]] WorkProfile::Price price(const Platform& platform, std::span<const OperatingPoint> points) const;

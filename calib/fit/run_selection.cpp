@@ -14,6 +14,7 @@ namespace {
 constexpr Seconds shortest_solve(0.01);
 // RAPL ticks once a millisecond, so an energy over less than this is more than 2 % off.
 constexpr Seconds shortest_window(0.05);
+constexpr Seconds shortest_gpu_window(0.9);  // NVML ticks up to a hundred times more slowly
 constexpr double repeat_scatter = 0.05;
 
 std::optional<std::string> flaw_of(const MeasuredRun& run, bool allow_busy) {
@@ -27,7 +28,8 @@ std::optional<std::string> flaw_of(const MeasuredRun& run, bool allow_busy) {
 /// Drops the energies that tell nothing. Tools write 0 for what they did not measure.
 MeasuredRun without_blanks(MeasuredRun run) {
   for (const auto part : energy_parts) {
-    const bool too_short = run.window < shortest_window || run.window <= run.window_resolution;
+    const bool too_short = run.window < (part == &Energies::gpu ? shortest_gpu_window : shortest_window) ||
+                           run.window <= run.window_resolution;
     if (too_short || run.energies.*part == Joules() || run.activity == Activity::ping_pong)
       (run.energies.*part).reset();
   }
@@ -37,7 +39,7 @@ MeasuredRun without_blanks(MeasuredRun run) {
 /// Judged for all repeats together: to keep only those that the clock rounded up would make them look slow.
 bool is_very_short(const std::vector<MeasuredRun>& repeats) {
   const MeasuredRun& middle = repeats[(repeats.size() - 1) / 2];
-  const bool repeats_itself = middle.activity == Activity::stream || middle.activity == Activity::ping_pong;
+  const bool repeats_itself = middle.fills_window() || middle.activity == Activity::ping_pong;
   return repeats.front().time <= middle.time_resolution / 2 || middle.time <= middle.time_resolution ||
          (!repeats_itself && middle.time < shortest_solve);
 }
@@ -57,7 +59,7 @@ std::string describe(const Omissions& omissions, std::size_t runs) {
 
 std::vector<std::vector<MeasuredRun>> usable_repeats(const std::vector<MeasuredRun>& runs, bool allow_busy,
                                                      Omissions& omissions) {
-  std::map<std::tuple<Configuration, int, std::optional<int>, Flops, Bytes>, std::size_t> positions;
+  std::map<std::tuple<Configuration, int, std::optional<int>, std::optional<int>, Flops, Bytes>, std::size_t> positions;
   std::vector<std::vector<MeasuredRun>> groups;
   for (const MeasuredRun& run : runs) {
     if (const auto flaw = flaw_of(run, allow_busy)) {
@@ -65,7 +67,8 @@ std::vector<std::vector<MeasuredRun>> usable_repeats(const std::vector<MeasuredR
       continue;
     }
     const auto [entry, is_new] = positions.try_emplace(
-        {run.configuration, run.nodes, run.metered_sockets, run.flops, run.dram_bytes}, groups.size());
+        {run.configuration, run.nodes, run.metered_sockets, run.metered_gpus, run.flops, run.dram_bytes},
+        groups.size());
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(without_blanks(run));
   }

@@ -1,6 +1,7 @@
 #include "calib/fit/starting_point.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/model/parameters.hpp"
 
@@ -42,6 +43,11 @@ Platform starting_point(Platform base, std::span<const MeasuredRun> runs) {
     const Placement& placement = run.configuration.placement;
     if (placement.empty() || run.activity == Activity::ping_pong) continue;
     at_least(base, "socket.cores", std::ranges::max(placement));
+    if (base.gpu.per_node > 0 && run.drives_gpus() && run.energies.gpu) {
+      // With room for the calls that draw more than the mean.
+      const int driven = std::min(run.configuration.ranks, run.metered_gpus.value_or(max_ranks));
+      at_least(base, "gpu.tdp", std::ceil(1.25 * (*run.energies.gpu / run.window).value / driven));
+    }
     if (const auto clock = run.configuration.throttle.frequency) {
       at_most(base, "clock.min", clock->value);
       at_least(base, "clock.max", clock->value);

@@ -16,10 +16,15 @@ std::optional<Pair> energy_pair(const Energies& measured, const Energies& predic
   for (const auto& [part, name] : {std::pair(&Energies::both, "package+dram"),
                                    {&Energies::package, "package"},
                                    {&Energies::wall, "wall"},
-                                   {&Energies::dram, "dram"}}) {
-    if (const auto energy = known.*part) {
-      covers = name;
-      return Pair{energy->value, (predicted.*part).value_or(Joules()).value};
+                                   {&Energies::dram, "dram"},
+                                   {&Energies::gpu, "gpu"}}) {
+    if (known.*part) {
+      const bool adds_gpus = known.gpu && part != &Energies::wall && part != &Energies::gpu;
+      covers = std::string(name) + (adds_gpus ? "+gpu" : "");
+      const auto sum = [&](const Energies& of) {
+        return ((of.*part).value_or(Joules()) + (adds_gpus ? of.gpu.value_or(Joules()) : Joules())).value;
+      };
+      return Pair{sum(known), sum(predicted)};
     }
   }
   return std::nullopt;
@@ -40,8 +45,8 @@ Comparison compare(const RunModel& model, const Platform& platform) {
   const RunModel::Forecast forecast = model.forecast(platform);
   if (model.predicts_time()) comparison.time = {run.time.value, forecast.time.value};
   // The set-up in a kernel's window is not predicted; it is taken to last as long as it did.
-  const Seconds window = run.activity == Activity::stream ? run.window * (forecast.time / run.time)
-                                                          : std::max(run.window - run.time, Seconds()) + forecast.time;
+  const Seconds window = run.fills_window() ? run.window * (forecast.time / run.time)
+                                            : std::max(run.window - run.time, Seconds()) + forecast.time;
   comparison.energy = energy_pair(run.energies, model.energies(platform, forecast, window), comparison.covers);
   if (const auto energy = comparison.energy) {
     comparison.power = {energy->measured / run.window.value, energy->predicted / window.value};

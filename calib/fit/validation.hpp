@@ -30,7 +30,7 @@ struct Comparison {
   std::optional<Pair> time;
   std::optional<Pair> power;  // mean over the window
   std::optional<Pair> energy;
-  std::string covers;  // what power and energy cover: "package+dram", "package", "dram" or "wall"
+  std::string covers;  // what power and energy cover: "package+dram", "package", "dram", "wall" or "gpu"; maybe "+gpu"
 };
 
 Comparison compare(const RunModel& model, const Platform& platform);

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "calib/meters/energy_log.hpp"
+#include "calib/meters/gpu_log.hpp"
 #include "calib/meters/other_load.hpp"
 #include "calib/monitor/communicator.hpp"
 #include "sim/io/files.hpp"
@@ -32,6 +33,7 @@ class NodeMonitor {
     --node_index_;
     MPI_Bcast(&node_index_, 1, MPI_INT, 0, node_.get());
     if (reads()) with_meter([&] { log_.emplace(open_meter(), Seconds(1)); });
+    if (reads()) gpus_at_open_ = gpu_log_.emplace().read();
     message = all_.first_text(failure_);
     if (message.empty()) meter = all_.first_text(log_ ? log_->meter_name() : "");
   }
@@ -55,11 +57,7 @@ class NodeMonitor {
   }
 
   joulecast_result result(const std::string& name) {
-    const auto found = regions_.find(name);
-    if (found == regions_.end() || found->second.start) {
-      throw std::runtime_error(fmt::format("region {} has not ended", in_quotes(name)));
-    }
-    sockets_ = all_.join(on_this_node(found->second));
+    sockets_ = all_.join(on_this_node(ended(name)));
     std::ranges::stable_sort(sockets_, {}, &joulecast_socket_result::node);
     message = all_.first_text(failure_);
     joulecast_result sum{0, 0, 0, 0, static_cast<int>(sockets_.size()), sockets_.data()};
@@ -72,28 +70,71 @@ class NodeMonitor {
     return sum;
   }
 
+  joulecast_gpus_result gpu_result(const std::string& name) {
+    const Moment& total = ended(name).total;
+    const std::string failure = gpu_log_ ? gpu_log_->failure() : "";
+    std::vector<joulecast_gpu_result> own;
+    own.reserve(total.gpus.sockets.size());
+    for (const auto& [gpu, used] : total.gpus.sockets) {
+      const bool is_known = failure.empty() && used.package > Joules();
+      own.push_back({node_index_, gpu, total.time.value, is_known ? used.package.value : not_measured});
+    }
+    gpus_ = all_.join(own);
+    std::ranges::stable_sort(gpus_, {}, &joulecast_gpu_result::node);
+    const std::string any_failure =
+        all_.first_text(failure.empty() ? "" : fmt::format("node {}: {}", node_index_, failure));
+    if (!any_failure.empty() && message.empty()) message = any_failure;
+    joulecast_gpus_result sum{gpus_.empty() || !any_failure.empty() ? not_measured : 0, static_cast<int>(gpus_.size()),
+                              gpus_.data()};
+    for (const joulecast_gpu_result& gpu : gpus_) sum.gpu_j += gpu.gpu_j;
+    return sum;
+  }
+
+  /// The columns of GPUs are there only if a node has some.
   void write(const std::string& path) {
-    std::string text = "region,node,socket,time_s,package_j,dram_j,other_load\n";
+    const bool has_gpus = !all_.first_text(gpus_at_open_ ? "GPUs" : "").empty();
+    std::string text =
+        fmt::format("region,node,socket,time_s,package_j,dram_j,other_load{}\n", has_gpus ? ",gpu,gpu_j" : "");
     for (const std::string& name : order_) {
       result(name);
       for (const joulecast_socket_result& each : sockets_) {
+        text += csv_line(joined({{"region", name},
+                                 {"node", long{each.node}},
+                                 {"socket", each.socket < 0 ? Cell() : Cell(long{each.socket})},
+                                 {"time_s", each.time_s},
+                                 {"package_j", cell_of(each.package_j)},
+                                 {"dram_j", cell_of(each.dram_j)},
+                                 {"other_load", each.other_load}},
+                                Record(has_gpus ? 2 : 0)));
+      }
+      gpu_result(name);
+      for (const joulecast_gpu_result& each : gpus_) {
         text += csv_line({{"region", name},
                           {"node", long{each.node}},
-                          {"socket", each.socket < 0 ? Cell() : Cell(long{each.socket})},
+                          {},
                           {"time_s", each.time_s},
-                          {"package_j", cell_of(each.package_j)},
-                          {"dram_j", cell_of(each.dram_j)},
-                          {"other_load", each.other_load}});
+                          {},
+                          {},
+                          {},
+                          {"gpu", long{each.gpu}},
+                          {"gpu_j", cell_of(each.gpu_j)}});
       }
     }
-    std::string complaint;
-    try {
-      if (all_.rank() == 0) replace_file(path, text);
-    } catch (const std::exception& error) {
-      complaint = error.what();
+    save(path, text);
+  }
+
+  void write_gpu_timeline(const std::string& path) {
+    std::string lines;
+    const std::optional<Reading> end = gpu_log_ ? gpu_log_->read() : std::nullopt;
+    if (gpu_log_ && gpus_at_open_ && end) {
+      for (const auto& [gpu, energy] : end->sockets) {
+        if (energy.package == gpus_at_open_->sockets.at(gpu).package) continue;
+        for (const auto& [time, power] : gpu_log_->timeline(gpu, *gpus_at_open_, *end))
+          lines += csv_line(
+              {{"node", long{node_index_}}, {"gpu", long{gpu}}, {"time_s", time.value}, {"power_w", power.value}});
+      }
     }
-    complaint = all_.first_text(complaint);
-    if (!complaint.empty()) throw std::runtime_error(complaint);
+    save(path, "node,gpu,time_s,power_w\n" + all_.join(lines));
   }
 
   std::string meter;
@@ -105,6 +146,7 @@ class NodeMonitor {
     Seconds own_cpu;
     Seconds node_cpu;
     Reading energy;
+    Reading gpus{};
   };
 
   struct Region {
@@ -118,11 +160,31 @@ class NodeMonitor {
         sum.package += used.package;
         if (used.dram) sum.dram = sum.dram.value_or(Joules()) + *used.dram;
       }
+      for (const auto& [gpu, used] : (end.gpus - from.gpus).sockets) total.gpus.sockets[gpu].package += used.package;
     }
 
     std::optional<Moment> start;
     Moment total;
   };
+
+  [[nodiscard]] const Region& ended(const std::string& name) const {
+    const auto found = regions_.find(name);
+    if (found == regions_.end() || found->second.start) {
+      throw std::runtime_error(fmt::format("region {} has not ended", in_quotes(name)));
+    }
+    return found->second;
+  }
+
+  void save(const std::string& path, const std::string& text) const {
+    std::string complaint;
+    try {
+      if (all_.rank() == 0) replace_file(path, text);
+    } catch (const std::exception& error) {
+      complaint = error.what();
+    }
+    complaint = all_.first_text(complaint);
+    if (!complaint.empty()) throw std::runtime_error(complaint);
+  }
 
   [[nodiscard]] bool reads() const { return node_.rank() == node_.size() - 1; }
 
@@ -139,6 +201,7 @@ class NodeMonitor {
   Moment now() {
     Moment moment{Seconds(MPI_Wtime()), own_cpu_time(), reads() ? node_cpu_time() : Seconds(), {}};
     with_meter([&] { moment.energy = log_ ? log_->read() : Reading(); });
+    if (gpu_log_) moment.gpus = gpu_log_->read().value_or(Reading());
     return moment;
   }
 
@@ -167,6 +230,9 @@ class NodeMonitor {
   std::map<std::string, Region> regions_;
   std::vector<std::string> order_;
   std::vector<joulecast_socket_result> sockets_;
+  std::optional<GpuLog> gpu_log_;
+  std::optional<Reading> gpus_at_open_;
+  std::vector<joulecast_gpu_result> gpus_;
 };
 
 /// No exception may reach a caller in C.
@@ -209,6 +275,14 @@ int joulecast_monitor_end(joulecast_monitor* monitor, const char* region) {
 
 int joulecast_monitor_result(joulecast_monitor* monitor, const char* region, joulecast_result* result) {
   return joulecast::status_of(*monitor, region, [&] { *result = monitor->result(region); });
+}
+
+int joulecast_monitor_gpu_result(joulecast_monitor* monitor, const char* region, joulecast_gpus_result* result) {
+  return joulecast::status_of(*monitor, region, [&] { *result = monitor->gpu_result(region); });
+}
+
+int joulecast_monitor_write_gpu_timeline(joulecast_monitor* monitor, const char* path) {
+  return joulecast::status_of(*monitor, path, [&] { monitor->write_gpu_timeline(path); });
 }
 
 int joulecast_monitor_write(joulecast_monitor* monitor, const char* path) {

@@ -35,6 +35,20 @@ typedef struct joulecast_result {
   const joulecast_socket_result* sockets; /* valid until the next call on the monitor */
 } joulecast_result;
 
+/* One GPU's part of a region. Its counter moves about every 0.1 s, so a region should last for seconds. */
+typedef struct joulecast_gpu_result {
+  int node;
+  int gpu; /* as nvidia-smi numbers them */
+  double time_s;
+  double gpu_j;
+} joulecast_gpu_result;
+
+typedef struct joulecast_gpus_result {
+  double gpu_j; /* of all GPUs; NAN if there are none, or if one was not measured */
+  int gpu_count;
+  const joulecast_gpu_result* gpus; /* valid until the next call on the monitor */
+} joulecast_gpus_result;
+
 /* Collective, after MPI_Init. A monitor without a meter still times its regions. */
 joulecast_monitor* joulecast_monitor_open(MPI_Comm comm);
 
@@ -53,6 +67,12 @@ int joulecast_monitor_end(joulecast_monitor* monitor, const char* region);
 
 /* Collective. Every rank gets the result. */
 int joulecast_monitor_result(joulecast_monitor* monitor, const char* region, joulecast_result* result);
+
+/* Collective. The same for the NVIDIA GPUs of the nodes. Synchronise a GPU before a region begins and ends. */
+int joulecast_monitor_gpu_result(joulecast_monitor* monitor, const char* region, joulecast_gpus_result* result);
+
+/* Collective. Rank 0 replaces the file with a CSV table of each GPU's power since the monitor was opened. */
+int joulecast_monitor_write_gpu_timeline(joulecast_monitor* monitor, const char* path);
 
 /* Collective. Rank 0 replaces the file with a CSV table of each region, node and socket. */
 int joulecast_monitor_write(joulecast_monitor* monitor, const char* path);

@@ -31,6 +31,15 @@ class Monitor {
     return found;
   }
 
+  joulecast_gpus_result gpu_result(const std::string& region) {
+    joulecast_gpus_result found{};
+    check(joulecast_monitor_gpu_result(handle_.get(), region.c_str(), &found));
+    return found;
+  }
+
+  void write_gpu_timeline(const std::string& path) {
+    check(joulecast_monitor_write_gpu_timeline(handle_.get(), path.c_str()));
+  }
   void write(const std::string& path) { check(joulecast_monitor_write(handle_.get(), path.c_str())); }
 
   /// A region that lasts as long as this object.

@@ -76,6 +76,9 @@ MeasuredRun Recorder::run_of(const std::string& region, Activity activity, const
   run.energies = {measured(result.package_j), measured(result.dram_j), std::nullopt, std::nullopt};
   run.other_load = std::round(100 * result.other_load) / 100;
   if (run.energies.package) run.meter = monitor_.meter();
+  const joulecast_gpus_result gpus = monitor_.gpu_result(region);
+  run.energies.gpu = measured(gpus.gpu_j);
+  if (run.energies.gpu) run.metered_gpus = gpus.gpu_count;
   return run;
 }
 

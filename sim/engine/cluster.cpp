@@ -43,6 +43,11 @@ void Cluster::start_billing(const Throttle& throttle, WorkClass main_class) {
   billing_start_ = simulated_now();
 }
 
+void Cluster::end_setup() {
+  assert(ledger_);
+  ledger_->end_setup(std::max(simulated_now() - billing_start_, Seconds(1e-9)));
+}
+
 Bill Cluster::finish_billing() {
   assert(ledger_);
   // A job of a few flops ends within SimGrid's resolution; its rates must still be finite.

@@ -33,6 +33,9 @@ class Cluster {
 
   /// From now on the governors set the clocks, and energy is booked.
   void start_billing(const Throttle& throttle, WorkClass main_class);
+  /// Notes that all so far was set-up.
+  void end_setup();
+
   /// Ends that, and returns the bill.
   Bill finish_billing();
 

@@ -88,6 +88,7 @@ std::vector<double> DelayCurve::variances() const {
 }
 
 std::vector<DelayCurve::Gap> DelayCurve::gaps() const {
+  if (is_uniform_) return {};
   const std::vector<double> variance = variances();
   const long margin = ends_ ? 1 : 0;
   std::vector<Gap> gaps;

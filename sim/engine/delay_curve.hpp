@@ -31,7 +31,8 @@ class DelayCurve {
     Seconds doubt;  // what they add to the standard error
   };
 
-  explicit DelayCurve(long steps) : steps_(steps) {}
+  /// Where all steps are alike, one sample leaves no doubt.
+  explicit DelayCurve(long steps, bool is_uniform = false) : steps_(steps), is_uniform_(is_uniform) {}
 
   /// Samples may not overlap.
   void add(const Sample& sample);
@@ -61,6 +62,7 @@ class DelayCurve {
   [[nodiscard]] std::vector<double> variances() const;
 
   long steps_;
+  bool is_uniform_;
   std::optional<Seconds> ends_;  // the sum of the two
   std::vector<Sample> samples_;  // in order
   Seconds slope_;                // per step, of the least-squares line; it carries the curve to the ends

@@ -12,6 +12,7 @@ namespace {
 
 constexpr long fewest_cells = 48;
 constexpr long most_cells = 512;
+constexpr long uniform_cells = 4;
 constexpr long rank_steps_per_phase = 40'000;
 // The governors settle within a few reviews; more of them in one cell would only cost time.
 constexpr double most_reviews_per_cell = 64;
@@ -46,10 +47,13 @@ std::vector<Stretch> stretches(long steps, long count) {
 }
 
 Outline::Outline(const Kernel::Facts& facts, const Platform& platform, const Layout& layout, DryRun& dry_run)
-    : platform_(platform), layout_(layout), main_class_(facts.main_class) {
+    : platform_(platform), layout_(layout), main_class_(facts.main_class), has_setup_(facts.phases.front().is_setup) {
   for (int phase = 0; phase < std::ssize(facts.phases); ++phase) {
     const long steps = facts.phases[phase].steps;
-    const long count = std::min(steps, std::clamp(rank_steps_per_phase / layout.ranks(), fewest_cells, most_cells));
+    const long wanted = facts.phases[phase].is_uniform
+                            ? uniform_cells
+                            : std::clamp(rank_steps_per_phase / layout.ranks(), fewest_cells, most_cells);
+    const long count = std::min(steps, wanted);
     for (const auto& [first, size, typical] : stretches(steps, count)) {
       cells_.push_back({phase, first, size, dry_run.step(phase, typical), facts.phases[phase].is_prelude});
     }
@@ -128,6 +132,7 @@ Bill Outline::play(const Throttle& throttle, const Pace& pace, const Watcher& wa
       now = end;
       left -= done;
     }
+    if (index == 0 && has_setup_) ledger.end_setup(now);
   }
   return ledger.bill(now);
 }

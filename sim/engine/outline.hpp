@@ -58,6 +58,7 @@ class Outline {
   const Platform& platform_;
   const Layout& layout_;
   WorkClass main_class_;
+  bool has_setup_;  // which is the first cell
   std::vector<Cell> cells_;
 };
 

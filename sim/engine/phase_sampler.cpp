@@ -21,13 +21,17 @@ PhaseSampler::PhaseSampler(int index, Phase phase, Bench& bench, DelayCurve& del
       delays_(delays),
       step_cost_(std::max(1.0, bench.outline.events(index) / static_cast<double>(std::max(1L, phase.steps)))),
       warm_up_(std::clamp(static_cast<long>(cheap_window / 2 / step_cost_), 1L, longest_cheap_window)),
-      measured_(std::max(2L, warm_up_)),
+      measured_(std::max(phase.is_uniform ? 1L : 2L, warm_up_)),
       // A ring lets ranks get a step ahead even where it fills quickly, and a last step without them is too quick.
       cool_down_(std::max(warm_up_ / 2, phase.settling == rings_settle ? 2L : 0L)),
       visits_(phase.period) {}
 
 void PhaseSampler::survey(bool is_main) {
   if (phase_.steps == 0) return;
+  if (phase_.is_uniform) {
+    keep(phase_.steps <= length() ? measure(0, 0, phase_.steps) : measure(warm_up_, warm_up_, measured_));
+    return;
+  }
   const long strata = is_main ? 4 : 1;
   // The first step starts cold, and the last may be short. That shows in a phase of few steps.
   const long margin = is_main && !phase_.pipelined() && phase_.steps < 100 ? 1 : 0;

@@ -19,6 +19,7 @@ std::vector<WorkProfile::Part> parts_of(const std::vector<DryRanks::Stated>& sta
     if (is_first) continue;
     entry->second.flops += work.flops;
     entry->second.bytes += work.bytes;
+    entry->second.calls += work.calls;
     entry->second.working_set = std::max(entry->second.working_set, work.working_set);
   }
   std::map<std::pair<int, WorkClass>, WorkProfile::Part> by_socket;
@@ -30,7 +31,8 @@ std::vector<WorkProfile::Part> parts_of(const std::vector<DryRanks::Stated>& sta
             {work.work_class, work.precision, part.total.flops + work.flops, part.total.bytes + work.bytes,
              part.total.working_set + work.working_set},
             std::max(part.most_flops, work.flops),
-            std::max(part.most_bytes, work.bytes)};
+            std::max(part.most_bytes, work.bytes),
+            std::max(part.most_calls, work.calls)};
   }
   std::vector<WorkProfile::Part> parts;
   for (const auto& [key, part] : by_socket) {
@@ -47,7 +49,8 @@ WorkProfile profile_of(const Kernel& kernel, const Configuration& run) {
   WorkProfile profile{{}, kernel.facts().main_class};
   for (int phase = 0; phase < std::ssize(kernel.facts().phases); ++phase) {
     const long steps = kernel.facts().phases[phase].steps;
-    for (const Stretch& stretch : stretches(steps, std::min(steps, stretches_per_phase))) {
+    const long most = kernel.facts().phases[phase].is_uniform ? 1 : stretches_per_phase;
+    for (const Stretch& stretch : stretches(steps, std::min(steps, most))) {
       ranks.step(phase, stretch.typical);
       profile.stretches.push_back({static_cast<double>(stretch.steps), parts_of(ranks.stated(), layout)});
     }

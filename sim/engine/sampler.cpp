@@ -65,7 +65,8 @@ class Sampler {
     const std::vector<Phase>& phases = kernel.facts().phases;
     delays_.reserve(phases.size());
     for (int index = 0; index < std::ssize(phases); ++index) {
-      phases_.emplace_back(index, phases[index], bench_, delays_.emplace_back(phases[index].steps));
+      phases_.emplace_back(index, phases[index], bench_,
+                           delays_.emplace_back(phases[index].steps, phases[index].is_uniform));
       whole_cost_ += outline_.events(index);
     }
   }
@@ -114,7 +115,8 @@ class Sampler {
       best.refine();
       bill = outline_.play_plain(delays_);
     }
-    return {bill, kernel_.facts().useful_flops, outline_.tally(), 0, std::nullopt, kernel_.facts().tuned};
+    const Kernel::Facts& facts = kernel_.facts();
+    return {bill, facts.useful_of(outline_.tally()), outline_.tally(), 0, std::nullopt, facts.tuned, facts.iterations};
   }
 
   [[nodiscard]] std::vector<DelayCurve> repeat(double share) const {

@@ -20,22 +20,27 @@ namespace {
 // SMPI gives each rank of a BLACS grid its own list of all ranks, several times over.
 constexpr int max_scalapack_ranks = 4096;
 
-Platform feasible(const Platform& platform, const Configuration& run) {
-  if (const auto reason = infeasibility(platform, run.ranks, run.placement, run.throttle)) throw Refusal(*reason);
+/// With the run's cap on its GPUs in force.
+Platform feasible(Platform platform, const Configuration& run) {
+  if (const auto reason = infeasibility(platform, run)) throw Refusal(*reason);
   const int nodes = nodes_needed(run.ranks, run.placement);
   if (simgrid::s4u::Host::by_name_or_null(
           memory_host(Layout(run.ranks, run.placement), nodes * platform.node.sockets - 1)) == nullptr) {
     throw InputError(
         fmt::format("the SimGrid platform is too small for {0} ranks; export it with --ranks {0}", run.ranks));
   }
+  platform.gpu.tdp = std::min(platform.gpu.tdp, run.problem.sparse.gpu_power_cap.value_or(platform.gpu.tdp));
   return platform;
 }
 
 int ranks_on_fullest_node(const Configuration& run) { return std::min(run.ranks, ranks_per_node(run.placement)); }
 
-Site site_of(const Cluster& cluster, const Configuration& run) {
-  return {cluster.platform().node.memory, ranks_on_fullest_node(run),
-          [&cluster](Ring ring) { return slowest_hop(cluster.platform(), cluster.layout(), ring); }};
+Site site_of(const Cluster& cluster, const Configuration& run, Site site) {
+  site.node_memory = cluster.platform().node.memory;
+  site.ranks_per_node = ranks_on_fullest_node(run);
+  site.slowest_hop = [&cluster](Ring ring) { return slowest_hop(cluster.platform(), cluster.layout(), ring); };
+  site.gpu_memory = cluster.platform().gpu.memory;
+  return site;
 }
 
 }  // namespace
@@ -46,10 +51,10 @@ PlacedPlatform loaded_platform() {
 }
 
 SimulatedJob::SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity,
-                           std::vector<Throttle> further)
+                           std::vector<Throttle> further, const Site& given)
     : fidelity_(fidelity),
       cluster_(feasible(platform, configuration), configuration.placement, configuration.ranks),
-      kernel_(make_kernel(configuration.problem, configuration.ranks, site_of(cluster_, configuration))),
+      kernel_(make_kernel(configuration.problem, configuration.ranks, site_of(cluster_, configuration, given))),
       billing_{configuration.throttle, kernel_->facts().main_class, {}},
       throttles_(std::move(further)),
       tallies_(configuration.ranks) {
@@ -84,8 +89,9 @@ Prediction SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& sys
   cluster_.meet();
   if (rank != 0) return {};
   verdict_ = std::move(report.verdict);
-  Prediction prediction{billing_.bill, kernel_->facts().useful_flops, {}, 0, std::nullopt, kernel_->facts().tuned};
+  Prediction prediction{billing_.bill, {}, {}, 0, std::nullopt, kernel_->facts().tuned, report.iterations};
   for (const Tally& tally : tallies_) prediction.tally += tally;
+  prediction.useful_flops = kernel_->facts().useful_of(prediction.tally);
   if (verdict_) prediction.residual = verdict_->residual;
   return prediction;
 }

@@ -21,9 +21,9 @@ PlacedPlatform loaded_platform();
 class SimulatedJob {
  public:
   /// Throws Refusal for a configuration that cannot run. A run that is sampled is also predicted under the `further`
-  /// throttles, which must be feasible.
+  /// throttles, which must be feasible. `given` has what the input says, and gets what the platform does.
   SimulatedJob(const Platform& platform, const Configuration& configuration, Fidelity fidelity,
-               std::vector<Throttle> further);
+               std::vector<Throttle> further, const Site& given);
 
   [[nodiscard]] const Kernel& kernel() const { return *kernel_; }
 

@@ -57,6 +57,16 @@ void SimulatedRank::start_solve() {
   cluster_.meet();
 }
 
+Seconds SimulatedRank::time_setup(const std::function<void()>& set_up) {
+  const Seconds start = simulated_now();
+  set_up();
+  flush();
+  cluster_.meet();
+  if (rank_ == 0) cluster_.end_setup();
+  cluster_.meet();
+  return simulated_now() - start;
+}
+
 Seconds SimulatedRank::finish_solve() {
   flush();
   cluster_.meet();

@@ -26,7 +26,9 @@ class SimulatedRank : public Machine {
 
   /// Lets the time of the work stated so far pass. Small pieces are gathered until another rank could tell.
   void catch_up() {
-    if (pending_.core_time + pending_.dram_bytes / cluster_.platform().memory.core_bandwidth > Seconds(2e-8)) flush();
+    if (pending_.gpu_time + pending_.core_time + pending_.dram_bytes / cluster_.platform().memory.core_bandwidth >
+        Seconds(2e-8))
+      flush();
   }
   void flush();
 
@@ -34,6 +36,8 @@ class SimulatedRank : public Machine {
   void repeat(int count, bool leads, const std::function<void(int)>& turn) override;
 
   void start_solve() override;
+
+  Seconds time_setup(const std::function<void()>& set_up) override;
   Seconds finish_solve() override;
   void* scalapack_routine(const char* name) override;
   void* folded_memory(std::size_t size) override;

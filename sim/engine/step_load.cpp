@@ -8,7 +8,7 @@ StepLoad::StepLoad(const Platform& platform, const Layout& layout)
     : platform_(&platform), layout_(&layout), ranks_(layout.ranks()), sockets_(layout.sockets()) {}
 
 void StepLoad::add(int rank, WorkClass work_class, const Load& load) {
-  ranks_[rank][static_cast<std::size_t>(work_class)] += load;
+  ranks_[rank][work_class == WorkClass::streaming ? 1 : 0] += load;
   sockets_[layout_->socket_of(rank)].total += load;
 }
 

@@ -51,7 +51,7 @@ class StepLoad {
 
   const Platform* platform_;
   const Layout* layout_;
-  std::vector<std::array<Load, 2>> ranks_;  // by class of work
+  std::vector<std::array<Load, 2>> ranks_;  // streaming work comes second, after all other
   std::vector<Socket> sockets_;
 };
 

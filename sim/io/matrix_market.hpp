@@ -27,6 +27,7 @@ class MatrixMarketReader {
 
   [[nodiscard]] int rows() const { return rows_; }
   [[nodiscard]] int columns() const { return columns_; }
+  [[nodiscard]] bool is_symmetric() const { return symmetry_ == Symmetry::symmetric; }
   /// "file:line" of the line read last.
   [[nodiscard]] std::string place() const;
 

@@ -43,14 +43,17 @@ auto read_range(const YamlValue& entry, const Parser& parser) {
   return std::pair(ends[0].parse(parser), ends[1].parse(parser));
 }
 
+const std::array<std::string, 4> range_names = {"ranks", "n", "sides", "gpu_sides"};
+constexpr std::array range_fields = {&Calibration::ranks, &Calibration::n, &Calibration::sides,
+                                     &Calibration::gpu_sides};
+
 Calibration read_calibration(const YamlValue& entry) {
-  static const std::array<std::string, 2> names = {"ranks", "n"};
-  const std::vector<YamlValue> ranges = entry.entries(names);
-  if (ranges.size() != names.size()) entry.fail(R"(needs both "ranks" and "n")");
+  const std::vector<YamlValue> ranges = entry.entries(range_names);
+  if (ranges.size() < 2 || find_entry(ranges, "ranks") == nullptr) entry.fail(R"(needs "ranks", and "n" or "sides")");
   Calibration calibration;
   for (const YamlValue& range : ranges) {
     const auto [least, most] = read_range(range, count_up_to(max_order));
-    (range.name() == "ranks" ? calibration.ranks : calibration.n) = {least, most};
+    calibration.*range_fields.at(parse_choice("range", range.name(), range_names)) = {least, most};
   }
   return calibration;
 }
@@ -61,11 +64,12 @@ class Reader {
     const YamlValue root = YamlValue::load(file);
     read_file(root, file, 0);
     platform_.name = printable(file.stem().string());
-    for (const Parameter& parameter : parameters()) {
+    settle_gpus();
+    for (const Parameter& parameter : parameters_of(platform_)) {
       if (sources_.contains(parameter.key)) continue;
       if (parameter.fallback) {
-        parameter.set(platform_, *parameter.fallback);
-        platform_.provenance[parameter.key] = {Standing::assumed, "as on Taurus"};
+        parameter.set(platform_, parameter.fallback->value(platform_));
+        platform_.provenance[parameter.key] = {Standing::assumed, parameter.fallback->source};
         continue;
       }
       const auto section = sources_.find(parameter.key.substr(0, parameter.key.find('.')));
@@ -89,6 +93,15 @@ class Reader {
     YamlValue value;
     int order;
   };
+
+  /// "per_node: 0" takes a base's GPUs away.
+  void settle_gpus() {
+    if (const auto section = sources_.find("gpu"); section != sources_.end() && !sources_.contains("gpu.per_node"))
+      section->second.value.fail(R"(gpu.per_node is missing; add it, or take all from "base: a30-cluster")");
+    if (platform_.gpu.per_node > 0) return;
+    platform_.gpu = {};
+    std::erase_if(platform_.provenance, [](const auto& entry) { return parameter_named(entry.first).is_of_gpu(); });
+  }
 
   void read_file(const YamlValue& root, const fs::path& file, int depth) {  // NOLINT(misc-no-recursion)
     std::vector<std::string> keys = names_under("");
@@ -195,11 +208,16 @@ std::string platform_text(const Platform& platform) {
   YAML::Emitter out;
   out << YAML::BeginMap << "format" << 1 << "description" << platform.description;
   if (const auto& range = platform.calibrated) {
-    out << "calibrated" << YAML::Flow << YAML::BeginMap << "ranks" << std::vector{range->ranks.least, range->ranks.most}
-        << "n" << std::vector{range->n.least, range->n.most} << YAML::EndMap;
+    out << "calibrated" << YAML::Flow << YAML::BeginMap;
+    for (std::size_t i = 0; i < range_names.size(); ++i) {
+      const auto [least, most] = (*range).*range_fields.at(i);
+      if (most > 0) out << range_names.at(i) << std::vector{least, most};
+    }
+    out << YAML::EndMap;
   }
   if (platform.model_error) out << "model_error" << format_quantity(*platform.model_error, Dimension::percentage, 2);
   for (const std::string& name : names_under("")) {
+    if (name == "gpu" && platform.gpu.per_node == 0) continue;
     const std::vector<std::string> inner = names_under(name + ".");
     out << name;
     if (inner.empty()) {

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/io/option_keys.hpp"
+
 namespace joulecast {
 namespace {
 
@@ -22,6 +24,11 @@ void visit_prediction(P& prediction, const Visit& visit) {
   visit("package_j", prediction.bill.package.value);
   visit("dram_j", prediction.bill.dram.value);
   visit("static_j", prediction.bill.static_part.value);
+  visit("gpu_j", prediction.bill.gpu.value);
+  visit("gpu_static_j", prediction.bill.gpu_static.value);
+  visit("gpu_peak_w", prediction.bill.gpu_peak_power.value);
+  visit("setup_time_s", prediction.bill.setup_time.value);
+  visit("setup_j", prediction.bill.setup_energy.value);
   visit("waiting_j", prediction.bill.waiting_part.value);
   visit("waiting_share", prediction.bill.waiting_share);
   visit("low_clock_share", prediction.bill.low_clock_share);
@@ -38,6 +45,7 @@ void visit_socket(S& socket, const Visit& visit) {
   visit("package_j", socket.package.value);
   visit("dram_j", socket.dram.value);
   visit("mean_clock_hz", socket.mean_clock.value);
+  visit("gpu_dynamic_j", socket.gpu.value);
 }
 
 auto writer(Json& object) {
@@ -71,6 +79,10 @@ Prediction prediction_from_json(const Json& object) {
     };
     prediction.tuned = {object.at("group"), bytes("extra_memory_bytes"), bytes("row_chunk_bytes"),
                         bytes("column_chunk_bytes")};
+  }
+  if (object.contains("iterations_source")) {
+    prediction.iterations = {object.at("iterations"),
+                             parse_iteration_source(object.at("iterations_source").get<std::string>())};
   }
   for (const double power : object.at("power_w")) prediction.bill.power.emplace_back(power);
   for (const Json& socket : object.at("sockets")) visit_socket(prediction.bill.sockets.emplace_back(), reader(socket));

@@ -14,8 +14,8 @@
 #include "kernels/kernel_list.hpp"
 #include "sim/io/csv_file.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/table.hpp"
-#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 
@@ -25,7 +25,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of Activity.
-const std::array<std::string, 4> probe_names = {"idle", "polling", "stream", "ping-pong"};
+const std::array<std::string, 7> probe_names = {"idle",     "polling",    "stream",  "ping-pong",
+                                                "gpu-copy", "gpu-stream", "gpu-gemm"};
 
 constexpr double longest_time = 1e8;
 
@@ -48,7 +49,7 @@ Record record_of(const MeasuredRun& run) {
       {"window_s", run.window.value},
       {"package_j", cell_of(run.energies.package)},
       {"dram_j", cell_of(run.energies.dram)},
-      {"energy_j", cell_of(run.energies.both)},
+      {"energy_j", run.energies.both ? Cell((*run.energies.both + run.energies.gpu.value_or(Joules())).value) : Cell()},
       {"wall_j", cell_of(run.energies.wall)},
       {"window_resolution_s", run.window_resolution.value},
       {"grid", given(is_kernel, to_text(problem.grid))},
@@ -56,12 +57,15 @@ Record record_of(const MeasuredRun& run) {
       {"frequency_ghz", cell_of(asked.throttle.frequency, 1e9)},
       {"other_load", run.other_load},
       {"meter", run.meter},
-      {"processor", run.processor}};
-  return joined(record, tuning_record(is_kernel ? problem : Problem()));
+      {"processor", run.processor},
+      {"gpu_j", cell_of(run.energies.gpu)},
+      {"metered_gpus", run.metered_gpus ? Cell(long{*run.metered_gpus}) : Cell()},
+      {"start_s", run.start ? Cell(fmt::format("{:.3f}", run.start->value)) : Cell()}};
+  return joined(record, option_record(is_kernel ? problem : Problem()));
 }
 
 CsvFile open_table(const std::string& name, std::string_view text) {
-  std::vector<std::string> known = {"gpu_j", "flops", "dram_bytes", "metered_sockets", "program"};
+  std::vector<std::string> known = {"flops", "dram_bytes", "metered_sockets", "program"};
   MeasuredRun blank;
   blank.activity = Activity::idle;
   for (const Field& field : record_of(blank)) known.emplace_back(field.column);
@@ -73,7 +77,8 @@ CsvFile open_table(const std::string& name, std::string_view text) {
 
 class RowReader {
  public:
-  RowReader(const CsvFile& table, const CsvFile::Row& row) : table_(table), row_(row) {}
+  RowReader(const CsvFile& table, const CsvFile::Row& row, fs::path folder)
+      : table_(table), row_(row), folder_(std::move(folder)) {}
 
   MeasuredRun read() {
     run_.name = printable(table_.text(row_, "run"));
@@ -133,6 +138,7 @@ class RowReader {
     Configuration& asked = run_.configuration;
     const auto nodes = table_.count(row_, "nodes", 1, 1'000'000);
     run_.metered_sockets = table_.count(row_, "metered_sockets", 1, 1'000'000);
+    run_.metered_gpus = table_.count(row_, "metered_gpus", 1, 1'000'000);
     run_.nodes = nodes.value_or(1);
     if (run_.activity == Activity::idle) return;
     asked.ranks = needed(table_.count(row_, "ranks", 1, max_ranks), "ranks");
@@ -166,19 +172,21 @@ class RowReader {
     problem.precision = table_.parse(row_, "precision", parse_precision).value_or(Precision::double_precision);
     if (run_.activity == Activity::ping_pong) problem.n = needed(table_.count(row_, "n", 0, 1 << 30), "n");
     if (run_.activity == Activity::program) problem.n = table_.count(row_, "n", 0, 1 << 30).value_or(0);
+    if (is_gpu_probe(run_.activity)) problem.n = needed(table_.count(row_, "n", 1, 1 << 30), "n");
     if (run_.activity != Activity::kernel && run_.activity != Activity::stream) return;
     problem.n = needed(table_.count(row_, "n", 1, max_order), "n");
     if (run_.activity == Activity::stream) return;
-    problem.grid = table_.parse(row_, "grid", parse_grid)
-                       .value_or(kernel_named(problem.kernel).grid_for(run_.configuration.ranks));
+    read_options(problem);
+    problem.grid = table_.parse(row_, "grid", parse_grid).value_or(usual_grid(problem, run_.configuration.ranks));
     if (kernel_named(problem.kernel).has_block) {
       problem.block = table_.count(row_, "block", 1, max_block).value_or(default_block);
     }
-    read_tuning(problem);
+    if (kernel_named(problem.kernel).task == Task::sparse_solve && !problem.sparse.iterations)
+      fail("iterations is empty, and this run needs it");
   }
 
-  void read_tuning(Problem& problem) const {
-    for (const TuningKey& key : tuning_keys) {
+  void read_options(Problem& problem) const {
+    for (const OptionKey& key : option_keys) {
       const std::string text = table_.text(row_, key.column);
       if (text.empty() || !key.applies_to(problem)) continue;
       // A column's number has the unit that its name gives, and a share has none.
@@ -188,7 +196,12 @@ class RowReader {
         word = fmt::format("{} B", needed(number(key.column, 0, 1e18), key.column));
       if (key.dimension == Dimension::percentage && !text.ends_with('%'))
         word = fmt::format("{} %", 100 * needed(number(key.column, 0, 1), key.column));
-      located(fmt::format("{}: {}", run_.place, key.column), [&] { key.parse(word, problem.tuning); });
+      if (key.dimension == Dimension::power && !same_word(text, "none"))
+        word = fmt::format("{} W", needed(number(key.column, 0, 1e5), key.column));
+      if (key.dimension == Dimension::count)
+        word = std::to_string(needed(table_.count(row_, key.column, 1, max_iterations), key.column));
+      if (key.column == std::string_view("matrix")) word = folder_ / text;
+      located(fmt::format("{}: {}", run_.place, key.column), [&] { key.parse(word, problem); });
     }
   }
 
@@ -198,6 +211,7 @@ class RowReader {
     run_.window = Seconds(number("window_s", 0, longest_time).value_or(run_.time.value));
     run_.window_resolution =
         Seconds(number("window_resolution_s", 0, longest_time).value_or(run_.time_resolution.value));
+    if (const auto start = number("start_s", 1e8, 1e10)) run_.start = Seconds(*start);
     if (run_.window + run_.window_resolution + run_.time_resolution < run_.time * 0.99) {
       fail("window_s is shorter than time_s; the energies must cover the whole run");
     }
@@ -208,17 +222,22 @@ class RowReader {
       const auto value = number(column, -1e18, 1e18);
       return value ? std::optional(Joules(*value)) : std::nullopt;
     };
-    run_.energies = {joules("package_j"), joules("dram_j"), std::nullopt, joules("wall_j")};
-    if (!run_.energies.package) run_.energies.both = joules("energy_j");
-    if (joules("gpu_j").value_or(Joules()) > Joules()) {
-      // Platforms have no GPUs, so the sums that hold theirs say nothing about the rest.
-      run_.energies.both.reset();
-      run_.energies.wall.reset();
+    Energies& energies = run_.energies;
+    energies = {joules("package_j"), joules("dram_j"), std::nullopt, joules("wall_j"), joules("gpu_j")};
+    // energy_j holds the GPUs too.
+    const auto all = joules("energy_j");
+    const Joules of_gpus = energies.gpu.value_or(Joules());
+    if (all && !energies.package && (of_gpus > Joules() || !run_.drives_gpus())) energies.both = *all - of_gpus;
+    if (run_.activity >= Activity::counted && of_gpus > Joules()) {
+      // What another program's GPUs did is not known, so the sums that hold theirs say nothing about the rest.
+      energies.gpu.reset();
+      energies.wall.reset();
     }
   }
 
   const CsvFile& table_;
   const CsvFile::Row& row_;
+  fs::path folder_;
   MeasuredRun run_;
 };
 
@@ -236,7 +255,7 @@ std::string addition(const fs::path& file, const std::string& text, std::span<co
   for (const MeasuredRun& run : runs) {
     const Problem& problem = run.configuration.problem;
     if (run.activity == Activity::kernel && !has_usual_grid(problem)) table.require("grid");
-    for (const TuningKey& key : tuning_keys) {
+    for (const OptionKey& key : option_keys) {
       if (key.is_set_in(problem)) table.require(key.column);
     }
     if (run.disturbed()) table.require("other_load");
@@ -269,7 +288,8 @@ std::vector<MeasuredRun> parse_runs(const std::string& name, std::string_view te
   }
   std::vector<MeasuredRun> runs;
   runs.reserve(table.rows().size());
-  for (const CsvFile::Row& row : table.rows()) runs.push_back(RowReader(table, row).read());
+  for (const CsvFile::Row& row : table.rows())
+    runs.push_back(RowReader(table, row, fs::path(name).parent_path()).read());
   return runs;
 }
 

@@ -29,7 +29,7 @@ void check_appendable(const std::filesystem::path& file);
 /// Creates the file if need be, and otherwise follows its columns. Several programs may do this at once.
 void append_runs(const std::filesystem::path& file, std::span<const MeasuredRun> runs);
 
-/// The word for an activity that is neither a kernel nor counted.
+/// The word for an activity that is no kernel and no other program.
 std::string to_text(Activity activity);
 
 }  // namespace joulecast

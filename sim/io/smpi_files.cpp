@@ -40,7 +40,7 @@ class XmlWriter {
     settings();
     line("<zone id='cluster' routing='Full'>");
     line("<prop id='{}placement' value='{}'/>", property_prefix, to_text(placement));
-    for (const Parameter& parameter : parameters()) {
+    for (const Parameter& parameter : parameters_of(platform_)) {
       line("<prop id='{}{}' value='{}'/>", property_prefix, parameter.key, parameter.get(platform_));
     }
     memories();
@@ -158,8 +158,10 @@ PlacedPlatform from_properties(const std::function<const char*(const std::string
   };
   PlacedPlatform placed{{}, parse_placement(required("placement"))};
   for (const Parameter& parameter : parameters()) {
-    if (parameter.fallback && property(std::string(property_prefix) + parameter.key) == nullptr) {
-      parameter.set(placed.platform, *parameter.fallback);
+    const bool is_absent = property(std::string(property_prefix) + parameter.key) == nullptr;
+    if (is_absent && parameter.key == "gpu.per_node") break;
+    if (is_absent && parameter.fallback) {
+      parameter.set(placed.platform, parameter.fallback->value(placed.platform));
       continue;
     }
     const char* text = required(parameter.key);

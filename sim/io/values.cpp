@@ -186,9 +186,11 @@ Grid parse_grid(std::string_view text) {
   try {
     const std::vector<int> sides = parse_counts(text, "xX", 1, max_ranks);
     if (sides.size() == 2) return {sides[0], sides[1]};
+    if (sides.size() == 3 && sides[0] * sides[1] <= max_ranks) return {sides[0], sides[1], sides[2]};
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more
   }
-  throw InputError(fmt::format("{} is not a grid; give rows and columns, as in 12x12", in_quotes(text)));
+  throw InputError(
+      fmt::format("{} is not a grid; give rows and columns, as in 12x12, or for a stencil 4x6x6", in_quotes(text)));
 }
 
 Seconds parse_duration(std::string_view text) { return Seconds(parse_quantity(text, Dimension::time, 0, 1e7)); }
@@ -253,6 +255,8 @@ std::string to_text(const Throttle& throttle) {
   return throttle.frequency ? cap + (cap.empty() ? "" : ", ") + to_text(*throttle.frequency) : cap;
 }
 
-std::string to_text(Grid grid) { return fmt::format("{}x{}", grid.rows, grid.columns); }
+std::string to_text(Grid grid) {
+  return fmt::format("{}x{}{}", grid.rows, grid.columns, grid.layers > 1 ? fmt::format("x{}", grid.layers) : "");
+}
 
 }  // namespace joulecast

@@ -16,8 +16,9 @@ constexpr double reserve = 0.002;
 }  // namespace
 
 Watts most_power(const Platform& platform, int ranks, const OperatingPoint& point) {
-  const Watts core = std::max(platform.dense.rate * platform.dense.energy_per_flop,
-                              platform.streaming.rate * platform.streaming.energy_per_flop);
+  const Watts core = std::max({platform.dense.rate * platform.dense.energy_per_flop,
+                               platform.streaming.rate * platform.streaming.energy_per_flop,
+                               platform.sparse.rate * platform.sparse.energy_per_flop});
   const Seconds second(1);
   const Load flat_out{{}, core * second * (ranks * point.speed), platform.memory.socket_bandwidth * second};
   return polling_power(platform, ranks, point) + package_energy(platform, flat_out, point) / second;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "sim/model/gpu_model.hpp"
 #include "sim/model/noise.hpp"
 
 namespace joulecast {
@@ -19,8 +20,10 @@ Joules wall_energy(const Platform& platform, Joules energy, Seconds time, int no
 Ledger::Ledger(const Platform& platform, const Layout& layout, const Throttle& throttle, WorkClass main_class)
     : platform_(platform),
       layout_(layout),
+      drives_gpus_(is_on_gpu(main_class)),
       peaks_(platform.socket.rapl_window / 8, 8192),
-      shape_(Seconds(1e-9), 4 * parts_of_shape) {
+      shape_(Seconds(1e-9), 4 * parts_of_shape),
+      gpu_work_(peaks_) {
   accounts_.reserve(layout.sockets());
   for (int socket = 0; socket < layout.sockets(); ++socket) {
     accounts_.push_back({Governor(platform, throttle, main_class, layout.ranks_on(socket))});
@@ -45,7 +48,32 @@ void Ledger::book(int socket, const Load& load, const OperatingPoint& point, Sec
   account.saved += low_clock_saving(platform_, load, point);
   account.done_since_review += load;
   account.working += (to - from) * ranks;
-  add_to_timelines(package + dram, from, to);
+  add_to_timelines(package + dram + load.gpu_energy, from, to);
+  if (drives_gpus_) gpu_work_.add(load.gpu_energy, from, to);
+}
+
+void Ledger::end_setup(Seconds now) {
+  const Bill so_far = bill(now);
+  setup_time_ = so_far.time;
+  setup_energy_ = so_far.energy();
+}
+
+Watts Ledger::gpu_floor() const {
+  return joulecast::gpu_floor(platform_.gpu, platform_.gpu.per_node * layout_.nodes(),
+                              drives_gpus_ ? layout_.ranks() : 0);
+}
+
+void Ledger::add_gpus(Bill& bill, Seconds end) const {
+  bill.gpu = bill.gpu_static = idle_gpus(platform_) * bill.time * layout_.nodes();
+  if (!drives_gpus_) return;
+  const Platform::Gpu& gpu = platform_.gpu;
+  for (int socket = 0; socket < layout_.sockets(); ++socket) {
+    bill.sockets[socket].gpu =
+        (gpu.awake - gpu.idle) * bill.time * layout_.ranks_on(socket) + accounts_[socket].done.gpu_energy;
+    bill.gpu += bill.sockets[socket].gpu;
+  }
+  bill.gpu_peak_power =
+      gpu.awake + gpu_work_.peak(platform_.socket.rapl_window, end) / layout_.ranks() * (end / bill.time);
 }
 
 void Ledger::add_to_timelines(Joules energy, Seconds from, Seconds to) {
@@ -55,7 +83,7 @@ void Ledger::add_to_timelines(Joules energy, Seconds from, Seconds to) {
 
 void Ledger::book_time(Seconds now) {
   const Seconds elapsed = now - booked_until_;
-  Joules total;
+  Joules total = gpu_floor() * elapsed;
   for (int socket = 0; socket < layout_.sockets(); ++socket) {
     Account& account = accounts_[socket];
     const Joules package = polling_power(platform_, layout_.ranks_on(socket), point(socket)) * elapsed;
@@ -100,7 +128,7 @@ Bill Ledger::bill(Seconds end) const {
   // The stalls are spread over the run, so they thin its peak out, and poll as it did in the mean.
   const double stretch = noise_stretch(platform_, bill.exposed_nodes);
   bill.time = end * stretch;
-  Joules polling;
+  Joules polling = gpu_floor() * end;
   for (int socket = 0; socket < layout_.sockets(); ++socket) {
     const Account& account = closed.accounts_[socket];
     SocketEnergy energy = account.energy;
@@ -118,7 +146,11 @@ Bill Ledger::bill(Seconds end) const {
     bill.dram += energy.dram;
     bill.sockets.push_back(energy);
   }
-  bill.static_part = (platform_.power.idle + platform_.power.dram_idle) * bill.time * layout_.sockets();
+  add_gpus(bill, end);
+  bill.setup_time = setup_time_;
+  bill.setup_energy = setup_energy_;
+  bill.static_part =
+      (platform_.power.idle + platform_.power.dram_idle) * bill.time * layout_.sockets() + bill.gpu_static;
   bill.wall = wall_energy(platform_, bill.energy(), bill.time, layout_.nodes());
   const auto thinned = [&](Watts quiet) { return (quiet + polling / end * (stretch - 1)) / stretch; };
   bill.peak_power = thinned(closed.peaks_.peak(platform_.socket.rapl_window, end));

@@ -15,10 +15,18 @@ enum class Activity : std::uint8_t {
   polling,    // the ranks wait in MPI
   stream,     // each rank runs IMe's update over an n by n table of its own, again and again; `time` is one pass
   ping_pong,  // `time` is one way, for n bytes
+  // One rank drives a GPU, again and again; `time` is one call.
+  gpu_copy,    // n bytes to the host
+  gpu_stream,  // y += a x on n doubles
+  gpu_gemm,    // a product of order n
   kernel,
   counted,  // any other program, with its flops and DRAM bytes
   program,  // any other program, known only by its runs under several caps or clocks
 };
+
+constexpr bool is_gpu_probe(Activity activity) {
+  return activity >= Activity::gpu_copy && activity <= Activity::gpu_gemm;
+}
 
 /// None where not measured.
 struct Energies {
@@ -26,9 +34,11 @@ struct Energies {
   std::optional<Joules> dram;
   std::optional<Joules> both;  // from a meter that does not tell them apart
   std::optional<Joules> wall;
+  std::optional<Joules> gpu{};
 };
 
-inline constexpr std::array energy_parts = {&Energies::package, &Energies::dram, &Energies::both, &Energies::wall};
+inline constexpr std::array energy_parts = {&Energies::package, &Energies::dram, &Energies::both, &Energies::wall,
+                                            &Energies::gpu};
 
 struct MeasuredRun {
   std::string name;
@@ -42,11 +52,19 @@ struct MeasuredRun {
   Seconds window_resolution;
   Energies energies;
   std::optional<int> metered_sockets;  // none: all sockets of all nodes
+  std::optional<int> metered_gpus;     // likewise
+  std::optional<Seconds> start;        // of the window, since 1970
   Flops flops;                         // of a counted run
   Bytes dram_bytes;
   double other_load = 0;  // cores of a node that other programs kept busy
   std::string meter;
   std::string processor;
+
+  [[nodiscard]] bool drives_gpus() const {
+    return is_gpu_probe(activity) || configuration.problem.sparse.device == Device::gpu;
+  }
+  /// Whether `time` is one of many turns that fill the window.
+  [[nodiscard]] bool fills_window() const { return activity == Activity::stream || is_gpu_probe(activity); }
 
   /// Whether other programs took enough of a node to spoil the run.
   [[nodiscard]] bool disturbed() const { return other_load > tolerable_load; }

@@ -34,10 +34,24 @@ Parameter declare(const char* key, Field field, Evidence evidence, double min, d
   return {key, help, dimension_of(Value{}), min, max, evidence, get, set};
 }
 
-Parameter or_else(double fallback, Parameter parameter) {
+Parameter or_else(const Fallback& fallback, Parameter parameter) {
   parameter.fallback = fallback;
   return parameter;
 }
+
+Parameter or_else(double value, const char* source, const Parameter& parameter) {
+  return or_else({[value](const Platform& /*platform*/) { return value; }, source}, parameter);
+}
+
+Parameter or_else(double value_of_taurus, const Parameter& parameter) {
+  return or_else(value_of_taurus, "as on Taurus", parameter);
+}
+
+double one_flop_a_cycle(const Platform& platform) {
+  return std::min(platform.clock.base.value, platform.streaming.rate.value);
+}
+
+double streaming_flop_energy(const Platform& platform) { return platform.streaming.energy_per_flop.value; }
 
 }  // namespace
 
@@ -83,6 +97,14 @@ const std::vector<Parameter>& parameters() {
       FITTED(streaming.single_speedup, run_time, 1, 4, "single-precision flops for the time and energy of one double"),
       FITTED(streaming.turbo, set_clocks, 1e7, 1e11, "all-core turbo limit of a kernel that mostly does such work"),
       FITTED(streaming.energy_per_flop, energy, 0, 1e-6, "package energy of one such flop"),
+      or_else({one_flop_a_cycle, "one flop a cycle, or the streaming rate if that is lower"},
+              FITTED(sparse.rate, run_time, 1e6, 1e15, "one core's rate in sparse products in cache, base clock")),
+      or_else({streaming_flop_energy, "as in streaming"},
+              FITTED(sparse.energy_per_flop, energy, 0, 1e-6, "package energy of one such flop")),
+      or_else(1, "the least that a product must move",
+              FITTED(sparse.traffic, run_time, 0.25, 16, "the bandwidth that a sparse product takes, over its bytes")),
+      or_else(80, "about what an AMD EPYC takes",
+              FITTED(sparse.setup_passes, run_time, 1, 1e4, "building a level of multigrid, in such products")),
       FITTED(power.idle, energy, 0, 1e4, "package power of a socket without ranks"),
       FITTED(power.awake, energy, 0, 1e4, "package power of a socket with ranks, before they are counted"),
       FITTED(power.core, energy, 0, 1e3, "power of one rank's core, working or polling, at the base clock"),
@@ -108,8 +130,30 @@ const std::vector<Parameter>& parameters() {
       or_else(1.063, PARAMETER(shutdown.halt_load, 0, 10, "its power meanwhile, over its idle power")),
       or_else(151.52, PARAMETER(shutdown.boot_time, 0, 1e5, "the time from power-on until a node takes a job")),
       or_else(1.318, PARAMETER(shutdown.boot_load, 0, 10, "its power meanwhile, over its idle power")),
+
+      // These come last, so that a platform without GPUs can leave them off.
+      PARAMETER(gpu.per_node, 0, 64, "GPUs in a node"),
+      PARAMETER(gpu.memory, 1e6, 1e15, "memory of a GPU"),
+      FITTED(gpu.bandwidth, run_time, 1e7, 1e15, "bandwidth of that memory, read plus write"),
+      FITTED(gpu.rate, run_time, 1e6, 1e18, "a GPU's rate in matrix-matrix work, double precision"),
+      PARAMETER(gpu.single_speedup, 1, 128, "single-precision flops for the time and energy of one double"),
+      FITTED(gpu.sparse_traffic, run_time, 0.25, 16, "the bandwidth that a sparse product takes, over its bytes"),
+      PARAMETER(gpu.setup_passes, 1, 1e4, "building a level of multigrid, in sparse products"),
+      FITTED(gpu.launch_latency, run_time, 0, 1, "what each call takes beyond its work"),
+      FITTED(gpu.link_latency, run_time, 0, 1, "the time of an empty copy to or from the host"),
+      FITTED(gpu.link_bandwidth, run_time, 1e5, 1e14, "bandwidth of a GPU's link to the host"),
+      FITTED(gpu.idle, energy, 0, 1e4, "power of a GPU that no rank drives"),
+      FITTED(gpu.awake, energy, 0, 1e4, "power of one that a rank drives, before its work is counted"),
+      FITTED(gpu.energy_per_flop, energy, 0, 1e-6, "energy of one flop"),
+      FITTED(gpu.energy_per_byte, energy, 0, 1e-6, "energy of a byte to or from its memory"),
+      PARAMETER(gpu.tdp, 1, 1e4, "the cap on a GPU's power when none is given, or a higher one"),
   };
   return all;
+}
+
+std::span<const Parameter> parameters_of(const Platform& platform) {
+  const std::vector<Parameter>& all = parameters();
+  return {all.begin(), platform.gpu.per_node > 0 ? all.end() : std::ranges::find_if(all, &Parameter::is_of_gpu)};
 }
 
 const Parameter& parameter_named(std::string_view key) {
@@ -117,7 +161,7 @@ const Parameter& parameter_named(std::string_view key) {
 }
 
 std::span<const Contradiction> orderings() {
-  static const std::array<Contradiction, 10> all = {{
+  static const std::array<Contradiction, 12> all = {{
       {"clock.base", "clock.min"},
       {"clock.max", "clock.base"},
       {"dense.turbo", "clock.min"},
@@ -128,6 +172,8 @@ std::span<const Contradiction> orderings() {
       {"socket.tdp", "power.awake"},
       {"network.bulk_latency", "network.latency"},
       {"memory.socket_bandwidth", "memory.core_bandwidth"},
+      {"gpu.awake", "gpu.idle"},
+      {"gpu.tdp", "gpu.awake"},
   }};
   return all;
 }

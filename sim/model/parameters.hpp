@@ -39,6 +39,12 @@ enum class Evidence : std::uint8_t {
   set_clocks,  // runs at a set clock, beside runs at none
 };
 
+/// What is assumed where a file has no value. It may depend on those that have no fallback.
+struct Fallback {
+  std::function<double(const Platform&)> value;
+  const char* source;
+};
+
 struct Parameter {
   std::string key;  // section.name, as in a platform file
   std::string_view help;
@@ -48,10 +54,15 @@ struct Parameter {
   Evidence evidence;
   std::function<double(const Platform&)> get;
   std::function<void(Platform&, double)> set;
-  std::optional<double> fallback{};  // assumed where a file has none
+  std::optional<Fallback> fallback{};
+
+  [[nodiscard]] bool is_of_gpu() const { return key.starts_with("gpu."); }
 };
 
 const std::vector<Parameter>& parameters();
+
+/// Without those of GPUs, unless it has some.
+std::span<const Parameter> parameters_of(const Platform& platform);
 
 /// `key` must be one of theirs.
 const Parameter& parameter_named(std::string_view key);

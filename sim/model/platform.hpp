@@ -29,10 +29,12 @@ struct CountRange {
   [[nodiscard]] bool holds(int count) const { return count >= least && count <= most; }
 };
 
-/// The kernel runs that a platform was fitted to.
+/// The kernel runs that a platform was fitted to. A range is from 0 to 0 where there were none.
 struct Calibration {
   CountRange ranks;
-  CountRange n;
+  CountRange n;            // of dense kernels
+  CountRange sides{};      // of sparse ones: the cube root of their unknowns
+  CountRange gpu_sides{};  // likewise
 };
 
 struct Platform {
@@ -69,6 +71,29 @@ struct Platform {
     double single_speedup = 0;
     Hertz turbo;
     JoulesPerFlop energy_per_flop;
+  };
+  struct Sparse {
+    FlopsPerSecond rate;
+    JoulesPerFlop energy_per_flop;
+    double traffic = 0;
+    double setup_passes = 0;
+  };
+  struct Gpu {
+    int per_node = 0;  // without any, the other values mean nothing
+    Bytes memory;
+    BytesPerSecond bandwidth;
+    FlopsPerSecond rate;
+    double single_speedup = 0;
+    double sparse_traffic = 0;
+    double setup_passes = 0;
+    Seconds launch_latency;
+    Seconds link_latency;
+    BytesPerSecond link_bandwidth;
+    Watts idle;
+    Watts awake;
+    JoulesPerFlop energy_per_flop;
+    JoulesPerByte energy_per_byte;
+    Watts tdp;
   };
   struct Power {
     Watts idle;
@@ -110,6 +135,7 @@ struct Platform {
   Memory memory;
   Arithmetic dense;
   Arithmetic streaming;
+  Sparse sparse;
   Power power;
   Link within_socket;
   Link between_sockets;
@@ -117,6 +143,7 @@ struct Platform {
   Seconds message_overhead;
   Noise noise;
   Shutdown shutdown;
+  Gpu gpu;
   std::optional<Calibration> calibrated;
   std::optional<double> model_error;             // by what share a prediction typically misses
   std::map<std::string, Provenance> provenance;  // by parameter key

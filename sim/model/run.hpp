@@ -38,6 +38,7 @@ struct SocketEnergy {
   Joules package;
   Joules dram;
   Hertz mean_clock;  // without the low clock of DVFS; zero on a socket without ranks
+  Joules gpu{};      // of the GPUs that its ranks drive, beyond idle
 };
 
 /// Time and energy of a solve, over all allocated nodes.
@@ -46,16 +47,22 @@ struct Bill {
   std::vector<SocketEnergy> sockets;
   Joules package;
   Joules dram;
+  Joules gpu;
   Joules static_part;
+  Joules gpu_static;           // of that
   Joules waiting_part;         // of what is not static: polling, while ranks wait for each other
   double waiting_share = 0;    // of the ranks' time
   double low_clock_share = 0;  // likewise
   Joules wall;
   Watts peak_power;
+  Watts gpu_peak_power;      // of a driven GPU, in the mean over them
   std::vector<Watts> power;  // in equal parts of `time`
   double exposed_nodes = 0;  // to system noise, whose stalls are part of `time`
 
-  [[nodiscard]] Joules energy() const { return package + dram; }
+  Seconds setup_time;  // of `time`, before a solver's first iteration
+  Joules setup_energy;
+
+  [[nodiscard]] Joules energy() const { return package + dram + gpu; }
 };
 
 struct Prediction {
@@ -65,6 +72,7 @@ struct Prediction {
   double sampling_error = 0;       // relative; zero where every step was simulated
   std::optional<double> residual;  // where the arithmetic was done
   std::optional<Tuned> tuned{};
+  std::optional<Iterations> iterations{};
 };
 
 }  // namespace joulecast

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/model/gpu_model.hpp"
+
 namespace joulecast {
 
 OperatingPoint operating_point(const Platform& platform, Hertz clock) {
@@ -17,13 +19,22 @@ OperatingPoint operating_point(const Platform& platform, Hertz clock) {
 }
 
 Load load_of(const Platform& platform, const Work& work, double miss_ratio) {
+  if (is_on_gpu(work.work_class)) return gpu_load(platform.gpu, work);
+  if (work.work_class == WorkClass::sparse || work.work_class == WorkClass::setup) {
+    const Platform::Sparse& sparse = platform.sparse;
+    // Set-up waits for its branches, so its passes take time and little else.
+    const double passes = work.work_class == WorkClass::setup ? sparse.setup_passes : 1;
+    return {work.flops / sparse.rate * passes, work.flops * sparse.energy_per_flop,
+            work.bytes * miss_ratio * sparse.traffic};
+  }
   const auto& arithmetic = platform.arithmetic(work.work_class);
   const Flops as_double = work.flops / (work.precision == Precision::single_precision ? arithmetic.single_speedup : 1);
   return {as_double / arithmetic.rate, as_double * arithmetic.energy_per_flop, work.bytes * miss_ratio};
 }
 
 Seconds time_alone(const Platform& platform, const Load& load, const OperatingPoint& point) {
-  return std::max(load.core_time / point.speed, load.dram_bytes / (platform.memory.core_bandwidth * point.bandwidth));
+  return std::max(load.core_time / point.speed, load.dram_bytes / (platform.memory.core_bandwidth * point.bandwidth)) +
+         load.gpu_time;
 }
 
 Watts polling_power(const Platform& platform, int ranks, const OperatingPoint& point) {

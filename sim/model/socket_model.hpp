@@ -12,6 +12,8 @@
 // Example: at the base clock, 24 ranks that stream 90 GB/s and 17 Gflop/s, with awake 50 W, core 2 W, 30 pJ a flop and
 // 0.1 nJ a byte, draw 50 + 48 + 0.5 + 9 = 107.5 W. While they all wait for a message they draw 98 W.
 //
+// Sparse products have one rate for both precisions, and count sparse.traffic times their bytes.
+//
 // A rank that waits at the low clock of DVFS draws s(min) * core, and each switch takes switch_energy.
 //
 // Limits: all cores of a socket work at one clock; work that is in cache and has no flops, such as a copy, is free.
@@ -30,6 +32,8 @@ struct Load {
   Bytes dram_bytes;
   Seconds at_low_clock{};  // of waiting, summed over the ranks
   double switches = 0;
+  Seconds gpu_time{};  // for which the rank waits for its GPU
+  Joules gpu_energy{};
 
   Load& operator+=(const Load& other) {
     core_time += other.core_time;
@@ -37,11 +41,13 @@ struct Load {
     dram_bytes += other.dram_bytes;
     at_low_clock += other.at_low_clock;
     switches += other.switches;
+    gpu_time += other.gpu_time;
+    gpu_energy += other.gpu_energy;
     return *this;
   }
   friend Load operator*(const Load& load, double share) {
     return {load.core_time * share, load.arithmetic * share, load.dram_bytes * share, load.at_low_clock * share,
-            load.switches * share};
+            load.switches * share,  load.gpu_time * share,   load.gpu_energy * share};
   }
 };
 

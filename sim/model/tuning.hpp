@@ -3,8 +3,6 @@
 
 #include <compare>
 #include <cstdint>
-#include <functional>
-#include <limits>
 #include <optional>
 
 #include "sim/model/units.hpp"
@@ -45,13 +43,6 @@ struct Ring {
     const int round = size * stride;
     return rank - rank % round + (rank + (size + places) * stride) % round;
   }
-};
-
-/// What a kernel may know of the nodes under it. It is the same on every rank.
-struct Site {
-  Bytes node_memory{std::numeric_limits<double>::infinity()};
-  int ranks_per_node = 1;
-  std::function<Hop(Ring)> slowest_hop{};  // collective; empty where messages do not matter
 };
 
 struct Tuned {

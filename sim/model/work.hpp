@@ -10,7 +10,16 @@ namespace joulecast {
 enum class WorkClass : std::uint8_t {
   dense,      // matrix-matrix products, which reuse their operands
   streaming,  // a few flops for each word that passes
+  sparse,     // products with a matrix in compressed rows
+  setup,      // building a level of multigrid, stated as one such product with its matrix
+  // The core polls during these:
+  gpu,  // dense or streaming
+  gpu_sparse,
+  gpu_setup,
+  transfer,  // between a GPU and its host
 };
+
+constexpr bool is_on_gpu(WorkClass work_class) { return work_class >= WorkClass::gpu; }
 
 enum class Precision : std::uint8_t { double_precision, single_precision };
 
@@ -28,6 +37,7 @@ struct Work {
   Flops flops;
   Bytes bytes;        // read plus written, as if there were no cache
   Bytes working_set;  // what the rank must keep in cache for those bytes to stay out of DRAM
+  double calls = 1;   // on a GPU, each has its latency
 };
 
 /// What one rank has done.

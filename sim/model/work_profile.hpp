@@ -19,6 +19,7 @@ struct WorkProfile {
     Work total;        // of all of them
     Flops most_flops;  // of any one
     Bytes most_bytes;
+    double most_calls = 1;
   };
 
   struct Stretch {
@@ -31,6 +32,7 @@ struct WorkProfile {
     Joules package;  // beyond polling
     Bytes dram_bytes;
     Seconds socket_time{};  // summed over the sockets
+    Joules gpu{};           // beyond awake
   };
 
   /// `points` are by socket.

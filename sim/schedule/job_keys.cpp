@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/schedule/scenario.hpp"
 
@@ -61,8 +61,8 @@ void read_kernel_key(const YamlValue& entry, KernelJob& job) {
   if (name == "ranks") job.ranks = entry.parse(count_up_to(max_ranks));
   if (name == "max_nodes") job.most_nodes = entry.parse(count_up_to(max_ranks));
   if (name == "time_limit") job.time_limit = entry.parse(parse_duration);
-  for (const TuningKey& key : tuning_keys) {
-    if (name == key.name) entry.parse([&](std::string_view text) { key.parse(text, job.problem.tuning); });
+  for (const OptionKey& key : option_keys) {
+    if (name == key.name) entry.parse([&](std::string_view text) { key.parse(text, job.problem); });
   }
   if (name != "nodes") return;
   for (const YamlValue& item : entry.items()) {
@@ -79,7 +79,8 @@ void read_kernel_key(const YamlValue& entry, KernelJob& job) {
 void add_kernel_jobs(const YamlValue& item, JobList& list, Trace& trace) {
   std::vector<std::string> names = {"name",      "kernel",     "n",     "nodes",     "count", "submit",
                                     "max_nodes", "time_limit", "ranks", "placement", "block", "precision"};
-  for (const TuningKey& key : tuning_keys) names.emplace_back(key.name);
+  for (const OptionKey& key : option_keys) names.emplace_back(key.name);
+  std::erase(names, "matrix");
   if (!item.is_mapping()) item.fail("expected one trace, or jobs like {kernel: pdgemm, n: 8192, nodes: 2}");
   const std::vector<YamlValue> entries = item.entries(names);
   KernelJob& job = list.kernels.emplace_back();
@@ -88,7 +89,7 @@ void add_kernel_jobs(const YamlValue& item, JobList& list, Trace& trace) {
   if (job.problem.kernel.empty() || job.problem.n == 0 || job.nodes.empty() == (job.ranks == 0)) {
     item.fail(R"(a job needs "kernel", "n", and either "nodes" or "ranks")");
   }
-  for (const TuningKey& key : tuning_keys) {
+  for (const OptionKey& key : option_keys) {
     const YamlValue* entry = find_entry(entries, key.name);
     if (entry != nullptr && !key.applies_to(job.problem)) entry->fail(key.complaint());
   }

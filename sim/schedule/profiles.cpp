@@ -21,14 +21,14 @@ Watts loaded_node(const Platform& platform) {
   const OperatingPoint point = operating_point(platform, top_clock(platform, {}, WorkClass::dense));
   const Watts package = std::min(platform.socket.tdp, most_power(platform, platform.socket.cores, point));
   const Watts dram = platform.power.dram_idle + platform.memory.socket_bandwidth * platform.power.dram_per_byte / 2;
-  return at_plug(platform, platform.node.sockets * (package + dram));
+  return at_plug(platform, platform.node.sockets * (package + dram) + idle_gpus(platform));
 }
 
 /// A kernel that needs a square grid takes the largest one that fits.
 Case case_of(const Setup& setup, Problem problem, int ranks, const Placement& placement) {
   const KernelName& kernel = kernel_named(problem.kernel);
   if (const int side = static_cast<int>(std::sqrt(ranks)); kernel.grid == GridShape::square) ranks = side * side;
-  problem.grid = kernel.grid_for(ranks);
+  problem.grid = usual_grid(problem, ranks);
   return {setup.platform, {problem, ranks, placement, {setup.power_cap, {}}}};
 }
 
@@ -37,8 +37,10 @@ Case typical_case(const Setup& setup) {
   const Platform& platform = *setup.platform;
   const int order = static_cast<int>(std::min(16384.0, std::sqrt(platform.node.memory.value / 128)));
   const std::string& kernel = setup.job_power.kernel;
-  return case_of(setup, {kernel.empty() ? default_kernel : kernel, {}, order, default_block, {}},
-                 ranks_per_node(full_placement(platform)), full_placement(platform));
+  Problem problem{kernel.empty() ? default_kernel : kernel, {}, order, default_block, {}};
+  // A point takes as much room as some 20 entries of a dense matrix.
+  if (kernel_named(problem.kernel).is_sparse()) problem.n = static_cast<int>(std::cbrt(order / 20.0 * order));
+  return case_of(setup, problem, ranks_per_node(full_placement(platform)), full_placement(platform));
 }
 
 class Profiler {
@@ -77,7 +79,8 @@ class Profiler {
 
   /// By their nodes: those asked for, and for green-window the next three, then steps of a half more.
   [[nodiscard]] std::map<int, Case> cases_of(const KernelJob& job, const Setup& setup) const {
-    const Placement placement = job.placement.empty() ? full_placement(*setup.platform) : job.placement;
+    const Placement placement =
+        job.placement.empty() ? full_placement(*setup.platform, job.problem.sparse.device) : job.placement;
     const int each = ranks_per_node(placement);
     std::map<int, Case> cases;
     if (job.ranks > 0)

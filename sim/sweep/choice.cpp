@@ -5,7 +5,10 @@
 #include <set>
 #include <utility>
 
-#include "sim/io/tuning_keys.hpp"
+#include <fmt/format.h>
+
+#include "sim/io/option_keys.hpp"
+#include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 
 namespace joulecast {
@@ -49,7 +52,16 @@ void pick(Choice& choice, std::span<Result> results, const Goal& goal) {
 
 ProblemKey ProblemKey::of(const Case& asked) {
   const Problem& problem = asked.configuration.problem;
-  return {kernel_named(problem.kernel).task, problem.precision, problem.n};
+  const KernelName& kernel = kernel_named(problem.kernel);
+  ProblemKey key{kernel.task, problem.precision, problem.n, "", problem.n_per_rank};
+  if (!kernel.is_sparse()) return key;
+  const std::optional<int> iterations = problem.sparse.iterations;
+  // So many iterations of cg are another job than as many of pcg.
+  std::string job = fmt::format("A solve to {:g} of", problem.sparse.tolerance);
+  if (iterations) job = fmt::format("{} of {} on", counted(*iterations, "iteration"), problem.kernel);
+  if (kernel.task == Task::sparse_product) job = counted(iterations.value_or(default_products), "product") + " with";
+  key.sparse = fmt::format("{} {}", job, system_in_words(problem));
+  return key;
 }
 
 const Result* find_figures(const Simulated& simulated, const Case& asked) {
@@ -59,9 +71,10 @@ const Result* find_figures(const Simulated& simulated, const Case& asked) {
 
 Case plain_case(const Case& asked) {
   Case plain = asked.unthrottled();
-  plain.configuration.placement = full_placement(*asked.platform);
+  plain.configuration.placement = full_placement(*asked.platform, asked.configuration.problem.sparse.device);
+  plain.configuration.problem.sparse.gpu_power_cap.reset();
   plain.configuration.problem.tuning.dvfs = Dvfs::none;
-  drop_idle_tuning(plain.configuration.problem);
+  drop_idle_options(plain.configuration.problem);
   return plain;
 }
 

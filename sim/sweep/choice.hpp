@@ -19,6 +19,8 @@ struct ProblemKey {
   Task task;
   Precision precision;
   int n;
+  std::string sparse;  // the rest of a sparse problem, in words
+  int n_per_rank;
 
   static ProblemKey of(const Case& asked);
   friend auto operator<=>(const ProblemKey&, const ProblemKey&) = default;
@@ -30,7 +32,7 @@ using Simulated = std::map<Case, Result>;
 /// Null unless the case has been simulated, and can run.
 const Result* find_figures(const Simulated& simulated, const Case& asked);
 
-/// The same kernel and ranks on every core of their nodes, with no cap and no set clock.
+/// The same kernel and ranks on every core or GPU of their nodes, with no cap and no set clock.
 Case plain_case(const Case& asked);
 
 /// Positions are those in the results.

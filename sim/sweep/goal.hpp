@@ -14,7 +14,7 @@ enum class Objective : std::uint8_t { wall, energy, time, edp };
 
 struct Cost {
   Seconds time;
-  Joules energy;  // of packages and DRAM
+  Joules energy;  // of packages, DRAM and GPUs
   Joules wall;
 };
 

@@ -1,9 +1,10 @@
 #include "sim/sweep/results.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 #include "kernels/kernel_list.hpp"
-#include "sim/io/tuning_keys.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/ledger.hpp"
@@ -30,16 +31,17 @@ Record configuration_record(const Result& result) {
 Record part_record(const Result& result, const Record& fields) {
   Record record = configuration_record(result);
   record.push_back({"platform", result.asked.platform->name});
-  return joined(joined(record, fields), tuning_record(result.asked.configuration.problem));
+  return joined(joined(record, fields), option_record(result.asked.configuration.problem));
 }
 
 Record node_record(const Result& result, int node, int ranks, const SocketEnergy& energy, Joules wall) {
   return part_record(result, {{"node", long{node}},
                               {"node_ranks", long{ranks}},
-                              {"energy_j", (energy.package + energy.dram).value},
+                              {"energy_j", (energy.package + energy.dram + energy.gpu).value},
                               {"package_j", energy.package.value},
                               {"dram_j", energy.dram.value},
-                              {"wall_j", wall.value}});
+                              {"wall_j", wall.value},
+                              {"gpu_j", energy.gpu.value}});
 }
 
 Record socket_record(const Result& result, int node, int socket, int ranks, const SocketEnergy& energy) {
@@ -50,6 +52,35 @@ Record socket_record(const Result& result, int node, int socket, int ranks, cons
                               {"package_j", energy.package.value},
                               {"dram_j", energy.dram.value},
                               {"mean_clock_ghz", ranks > 0 ? Cell(energy.mean_clock.value / 1e9) : Cell()}});
+}
+
+/// What a scaling study compares.
+Record scaling_record(const Result& result, const Prediction& prediction) {
+  const Problem& problem = result.asked.configuration.problem;
+  const Bill& bill = prediction.bill;
+  const auto figure = [&](bool applies, double value) { return result.prediction && applies ? Cell(value) : Cell(); };
+  const Joules dynamic = bill.energy() - bill.static_part;
+  const Joules gpu_dynamic = bill.gpu - bill.gpu_static;
+  const bool has_setup = bill.setup_time > Seconds();
+  const Seconds solve = bill.time - bill.setup_time;
+  const Joules solve_dynamic = bill.energy() - bill.setup_energy - bill.static_part * (solve / bill.time);
+  const bool iterates = prediction.iterations.has_value();
+  const int iterations = prediction.iterations.value_or(Iterations{1}).count;
+  return {{"scaling", problem.n_per_rank > 0 ? "weak" : "strong"},
+          {"n_per_rank", problem.n_per_rank > 0 ? Cell(long{problem.n_per_rank}) : Cell()},
+          {"unknowns", unknowns_of(problem) < 1e18 ? Cell(std::lround(unknowns_of(problem))) : Cell()},
+          {"setup_time_s", figure(has_setup, bill.setup_time.value)},
+          {"setup_j", figure(has_setup, bill.setup_energy.value)},
+          {"solve_time_s", figure(has_setup, solve.value)},
+          {"solve_j", figure(has_setup, (bill.energy() - bill.setup_energy).value)},
+          {"iteration_time_s", figure(iterates, solve.value / iterations)},
+          {"dynamic_j_per_iteration", figure(iterates, solve_dynamic.value / iterations)},
+          {"dynamic_j_per_unknown", figure(true, dynamic.value / unknowns_of(problem))},
+          {"cpu_static_j", figure(true, (bill.static_part - bill.gpu_static).value)},
+          {"cpu_dynamic_j", figure(true, (dynamic - gpu_dynamic).value)},
+          {"gpu_static_j", figure(true, bill.gpu_static.value)},
+          {"gpu_dynamic_j", figure(true, gpu_dynamic.value)},
+          {"gpu_peak_w", figure(problem.sparse.device == Device::gpu, bill.gpu_peak_power.value)}};
 }
 
 Standing weakest_standing(const Platform& platform) {
@@ -88,7 +119,7 @@ Record result_record(const Result& result) {
                                {"energy_j", figure(bill.energy().value)},
                                {"package_j", figure(bill.package.value)},
                                {"dram_j", figure(bill.dram.value)},
-                               {"gpu_j", figure(0)},  // platforms have no GPUs
+                               {"gpu_j", figure(bill.gpu.value)},
                                {"static_j", figure(bill.static_part.value)},
                                {"dynamic_j", figure((bill.energy() - bill.static_part).value)},
                                {"wall_j", figure(bill.wall.value)},
@@ -111,10 +142,10 @@ Record result_record(const Result& result) {
                                {"within_limits", mark(&Merit::within_limits)},
                                {"recommended", mark(&Merit::recommended)},
                                {"tied", mark(&Merit::tied)}});
-  record = joined(joined(record, tuning_record(result.asked.configuration.problem)),
+  record = joined(joined(record, option_record(result.asked.configuration.problem, prediction.iterations)),
                   tuned_record(prediction.tuned, prediction.tally.switches));
   record.push_back({"low_clock_share", prediction.tuned ? Cell(bill.low_clock_share) : Cell()});
-  return record;
+  return joined(record, scaling_record(result, prediction));
 }
 
 std::vector<Record> node_records(const Result& result) {
@@ -124,13 +155,15 @@ std::vector<Record> node_records(const Result& result) {
   std::vector<Record> records;
   for (int node = 0; node < layout.nodes(); ++node) {
     SocketEnergy sum;
+    sum.gpu = bill.gpu_static / layout.nodes();
     int ranks = 0;
     for (int socket = node * layout.sockets_per_node(); socket < (node + 1) * layout.sockets_per_node(); ++socket) {
       sum.package += bill.sockets[socket].package;
       sum.dram += bill.sockets[socket].dram;
+      sum.gpu += bill.sockets[socket].gpu;
       ranks += layout.ranks_on(socket);
     }
-    const Joules wall = wall_energy(*result.asked.platform, sum.package + sum.dram, bill.time, 1);
+    const Joules wall = wall_energy(*result.asked.platform, sum.package + sum.dram + sum.gpu, bill.time, 1);
     records.push_back(node_record(result, node, ranks, sum, wall));
   }
   return records;

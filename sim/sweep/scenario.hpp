@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "sim/model/platform.hpp"
@@ -22,12 +23,12 @@ struct Case {
   [[nodiscard]] Case unthrottled() const { return {platform, configuration.unthrottled()}; }
   friend auto operator<=>(const Case&, const Case&) = default;
 
-  /// False only where the platform was fitted to runs with fewer and more ranks, and a lower and higher order.
-  [[nodiscard]] bool extrapolated() const {
-    const auto& range = platform->calibrated;
-    return !range || !range->ranks.holds(configuration.ranks) || !range->n.holds(configuration.problem.n);
-  }
+  /// False only where the platform was fitted to runs with fewer and more ranks, and a smaller and larger problem.
+  [[nodiscard]] bool extrapolated() const;
 };
+
+/// Which range of a calibration a problem is to be held against, and its size in that range's terms.
+std::pair<CountRange Calibration::*, int> calibrated_size(const Problem& problem);
 
 struct Scenario {
   std::vector<Case> cases;  // the product of its lists, without repeats

@@ -5,6 +5,7 @@
 
 #include "sim/model/feasibility.hpp"
 #include "sim/model/governor.hpp"
+#include "sim/model/gpu_model.hpp"
 #include "sim/model/ledger.hpp"
 #include "sim/sweep/sweep.hpp"
 
@@ -36,12 +37,14 @@ std::pair<Cost, Cost> bounds(const Case& asked, const WorkProfile& profile) {
   const OperatingPoint waiting = run.problem.tuning.dvfs == Dvfs::none
                                      ? lowest
                                      : operating_point(platform, std::min(lowest.clock, platform.clock.min));
-  Watts floor = platform.power.dram_idle * layout.sockets();
+  Watts floor =
+      platform.power.dram_idle * layout.sockets() +
+      gpu_floor(platform.gpu, platform.gpu.per_node * layout.nodes(), is_on_gpu(profile.main_class) ? run.ranks : 0);
   for (int socket = 0; socket < layout.sockets(); ++socket)
     floor += polling_power(platform, layout.ranks_on(socket), waiting);
   const Seconds time = price_at(operating_point(platform, top)).socket_time / layout.busy_sockets();
   const WorkProfile::Price work = price_at(lowest);
-  const Joules energy = floor * time + work.package + work.dram_bytes * platform.power.dram_per_byte;
+  const Joules energy = floor * time + work.package + work.gpu + work.dram_bytes * platform.power.dram_per_byte;
   return {cost_of(time * trust_in_profile, energy * trust_in_profile), cost_of(Seconds(1), floor * Seconds(1))};
 }
 
@@ -50,9 +53,7 @@ std::pair<Cost, Cost> bounds(const Case& asked, const WorkProfile& profile) {
 Search::Search(const Scenario& scenario, const Simulated& simulated)
     : goal_(scenario.goal), simulated_(simulated), knows_fastest_(!goal_.limits.slowdown) {
   for (const Case& each : scenario.cases) {
-    const Configuration& run = each.configuration;
-    if (!infeasibility(*each.platform, run.ranks, run.placement, run.throttle))
-      rows_of_twin_[each.unthrottled()].push_back(each);
+    if (!infeasibility(*each.platform, each.configuration)) rows_of_twin_[each.unthrottled()].push_back(each);
   }
   std::vector<Configuration> configurations;
   configurations.reserve(rows_of_twin_.size());

@@ -12,10 +12,10 @@
 
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/prediction_json.hpp"
 #include "sim/io/profile_json.hpp"
 #include "sim/io/smpi_files.hpp"
-#include "sim/io/tuning_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/sweep/process_pool.hpp"
@@ -35,7 +35,7 @@ std::vector<std::string> worker_command(const std::vector<Case>& cases, const Ba
   std::vector<std::string> command = {program_folder() / "joulecast-worker",
                                       std::to_string(run.ranks),
                                       problem.kernel,
-                                      fmt::format("--n={}", problem.n),
+
                                       fmt::format("--block={}", problem.block),
                                       "--grid=" + to_text(problem.grid),
                                       "--precision=" + to_text(problem.precision),
@@ -43,7 +43,8 @@ std::vector<std::string> worker_command(const std::vector<Case>& cases, const Ba
                                       "--format=json",
                                       "--power-cap=" + cap_word(run.throttle),
                                       "--frequency=" + clock_word(run.throttle)};
-  std::ranges::move(tuning_arguments(problem), std::back_inserter(command));
+  if (problem.sparse.matrix.empty()) command.push_back(fmt::format("--n={}", problem.n));
+  std::ranges::move(option_arguments(problem), std::back_inserter(command));
   for (const std::size_t index : std::span(batch).subspan(1)) {
     const Throttle& throttle = cases[index].configuration.throttle;
     command.push_back(fmt::format("--further={}/{}", cap_word(throttle), clock_word(throttle)));
@@ -68,6 +69,8 @@ std::deque<Batch> batches_of(const std::vector<Case>& cases, Fidelity fidelity) 
 double effort(const Configuration& run, Fidelity fidelity) {
   const double n = run.problem.n;
   if (fidelity == Fidelity::sampled) return 500.0 + run.ranks;
+  if (kernel_named(run.problem.kernel).is_sparse())
+    return 1e4 + n * (10.0 * run.ranks + (fidelity == Fidelity::execute ? 0.01 * unknowns_of(run.problem) : 0));
   return 1e4 + n * run.ranks + (fidelity == Fidelity::execute ? 1e-5 * n * n * n : 0);
 }
 
@@ -95,8 +98,7 @@ class Sweep {
   void start_next(const Veto& veto) {
     Batch batch;
     for (const std::size_t index : waiting_.front()) {
-      const Configuration& run = cases_[index].configuration;
-      auto reason = infeasibility(*cases_[index].platform, run.ranks, run.placement, run.throttle);
+      auto reason = infeasibility(*cases_[index].platform, cases_[index].configuration);
       if (!reason && veto) reason = veto(cases_[index]);
       reason ? finish({index, cases_[index], fidelity_, *reason}) : batch.push_back(index);
     }

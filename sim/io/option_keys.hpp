@@ -1,4 +1,4 @@
-// The options of pdgemm-daemon. Each is declared once, for scenarios, command lines, results and runs files.
+// The options that only some kernels have. Each is declared once, for scenarios, command lines, results and runs files.
 #pragma once
 
 #include <array>
@@ -7,26 +7,26 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/kernel_list.hpp"
 #include "sim/io/table.hpp"
 #include "sim/model/parameters.hpp"
 #include "sim/model/problem.hpp"
 
 namespace joulecast {
 
-struct TuningKey {
+struct OptionKey {
   const char* name;    // in a scenario
   const char* column;  // in results and runs files
   const char* type;
   const char* help;
   std::optional<Dimension> dimension;  // none for a word
-  const char* needs;                   // in words, for it to have an effect
-
-  bool (*has_effect)(const Tuning&);
+  const char* users;                   // in words: where it has an effect
+  bool (*has_effect)(const KernelName&, const Problem&);
   /// Throws InputError without a place.
-  void (*parse)(std::string_view text, Tuning& into);
+  void (*parse)(std::string_view text, Problem& into);
   /// One word, from which `parse` gets the value back.
-  std::string (*word)(const Tuning&);
-  Cell (*cell)(const Tuning&);
+  std::string (*word)(const Problem&);
+  Cell (*cell)(const Problem&);
 
   [[nodiscard]] std::string flag() const;
   [[nodiscard]] bool applies_to(const Problem& problem) const;
@@ -38,22 +38,30 @@ struct TuningKey {
   [[nodiscard]] std::string text(const Problem& problem) const;
 };
 
-extern const std::array<TuningKey, 4> tuning_keys;
+extern const std::array<OptionKey, 11> option_keys;
 
 std::string to_text(BroadcastKind broadcast);
 std::string to_text(Dvfs dvfs);
+std::string to_text(Iterations::Source source);
+Iterations::Source parse_iteration_source(std::string_view text);
 
 /// Puts each option that has no effect at its default, so that problems that run alike compare equal.
-void drop_idle_tuning(Problem& problem);
+void drop_idle_options(Problem& problem);
 
 /// Such as "--dvfs=basic", for the options that are set.
-std::vector<std::string> tuning_arguments(const Problem& problem);
+std::vector<std::string> option_arguments(const Problem& problem);
 
 /// Such as "dvfs basic", likewise.
-std::vector<std::string> tuning_phrases(const Problem& problem);
+std::vector<std::string> option_phrases(const Problem& problem);
+
+/// Of a sparse kernel, as in "7-point Poisson on 128^3 points".
+std::string system_in_words(const Problem& problem);
 
 /// A cell for each option, empty where it does not apply.
-Record tuning_record(const Problem& problem);
+Record option_record(const Problem& problem);
+
+/// With the iterations that were run in place of those that were asked for, and how that count is known.
+Record option_record(const Problem& problem, const std::optional<Iterations>& iterations);
 
 /// What the kernel has made of them; empty cells for other kernels.
 Record tuned_record(const std::optional<Tuned>& tuned, long switches);

@@ -1,0 +1,130 @@
+#include "kernels/sparse/loops.hpp"
+
+#include <algorithm>
+
+namespace joulecast {
+namespace {
+
+/// In entries. Without it, one core gets half as much from memory.
+constexpr long lookahead = 1024;
+
+/// Calls `finish` with each row and its sum. Rows are too short for a compiler's vector loops, and gathers are slower
+/// than pairs of loads.
+template <class Real, class Finish>
+[[gnu::always_inline]] inline void for_row_sums(const Csr<Real>& matrix, const Real* x, const Finish& finish) {
+  const int* starts = matrix.starts.data();
+  const int* columns = matrix.columns.data();
+  const Real* values = matrix.values.data();
+  const long last = matrix.entries();
+  const auto fetch_ahead = [&](long k) {
+    __builtin_prefetch(values + std::min(k + lookahead, last));
+    __builtin_prefetch(columns + std::min(k + lookahead, last));
+  };
+  long k = 0;
+  for (long row = 0, rows = matrix.rows(); row < rows; ++row) {
+    const long end = starts[row + 1];
+    Real even = 0;
+    Real odd = 0;
+    const auto add_pairs = [&](int count) {
+      for (int pair = 0; pair < count; ++pair, k += 2) {
+        even += values[k] * x[columns[k]];
+        odd += values[k + 1] * x[columns[k + 1]];
+      }
+    };
+    for (fetch_ahead(k); k + 8 <= end; fetch_ahead(k)) add_pairs(4);
+    if (k + 4 <= end) add_pairs(2);
+    if (k + 2 <= end) add_pairs(1);
+    if (k < end) even += values[k] * x[columns[k]];
+    k = end;
+    finish(row, even + odd);
+  }
+}
+
+}  // namespace
+
+template <class Real>
+double Loops<Real>::multiply_inner(const Csr<Real>& inner, const Operands& on) {
+  const Real* x = on.x.data();
+  Real* y = on.y.data();
+  double dot = 0;
+  if (on.form == Form::product) {
+    for_row_sums(inner, x, [&](long row, Real sum) { y[row] = sum; });
+  } else if (on.form == Form::with_dot) {
+    for_row_sums(inner, x, [&](long row, Real sum) {
+      y[row] = sum;
+      dot += double{x[row]} * sum;
+    });
+  } else if (const Real* b = on.b->data(); on.form == Form::residual) {
+    for_row_sums(inner, x, [&](long row, Real sum) { y[row] = b[row] - sum; });
+  } else {
+    for_row_sums(inner, x, [&, d = on.d->data()](long row, Real sum) { y[row] = x[row] + d[row] * (b[row] - sum); });
+  }
+  return dot;
+}
+
+template <class Real>
+double Loops<Real>::multiply_outer(const Part<Real>& part, const Vector& ghosts, const Operands& on) {
+  double dot = 0;
+  for_row_sums(part.outer, ghosts.data(), [&](long position, Real sum) {
+    const int row = part.border[position];
+    if (on.form == Form::with_dot) dot += double{on.x[row]} * sum;
+    if (on.form == Form::sweep) sum *= (*on.d)[row];
+    on.y[row] += on.b == nullptr ? sum : -sum;
+  });
+  return dot;
+}
+
+template <class Real>
+double Loops<Real>::dot(const Vector& x, const Vector& y) {
+  const std::size_t n = x.size();
+  double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(8)
+  for (std::size_t i = 0; i < n; ++i) sum += double{x[i]} * y[i];
+  return sum;
+}
+
+template <class Real>
+void Loops<Real>::turn(Vector& p, const Vector& u, Real beta) {
+  const std::size_t n = p.size();
+#pragma omp simd
+  for (std::size_t i = 0; i < n; ++i) p[i] = u[i] + beta * p[i];
+}
+
+template <class Real>
+double Loops<Real>::advance(Vector& x, const Vector& p, Vector& r, const Vector& q, Real alpha) {
+  const std::size_t n = x.size();
+  double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(8)
+  for (std::size_t i = 0; i < n; ++i) {
+    x[i] += alpha * p[i];
+    r[i] -= alpha * q[i];
+    sum += double{r[i]} * r[i];
+  }
+  return sum;
+}
+
+template <class Real>
+double Loops<Real>::turn_and_advance(const Recurrence& on, Real alpha, Real beta) {
+  const std::size_t n = on.x.size();
+  Real* x = on.x.data();
+  Real* r = on.r.data();
+  Real* p = on.p.data();
+  Real* s = on.s.data();
+  const Real* u = on.u.data();
+  const Real* w = on.w.data();
+  double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(8)
+  for (std::size_t i = 0; i < n; ++i) {
+    p[i] = u[i] + beta * p[i];
+    s[i] = w[i] + beta * s[i];
+    x[i] += alpha * p[i];
+    r[i] -= alpha * s[i];
+    sum += double{r[i]} * r[i];
+  }
+  return sum;
+}
+
+template struct Loops<double>;
+template struct Loops<float>;
+
+}  // namespace joulecast
