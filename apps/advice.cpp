@@ -239,9 +239,17 @@ std::string advice_text(const Study& study) {
       start = end;
     }
   };
-  // Under weak scaling each count of ranks has a problem of its own. The table compares them, and the report advises.
+  // Under weak scaling each count of ranks has a problem of its own. Only the largest is shown here, and all in the
+  // report.
+  const auto ranks_of = [&](const Choice& choice) {
+    return study.results[choice.rows.front()].asked.configuration.ranks;
+  };
+  int most_ranks = 0;
+  for (const Choice& choice : study.choices)
+    most_ranks = std::max(most_ranks, choice.problem.n_per_rank > 0 ? ranks_of(choice) : 0);
   for (const Choice& choice : study.choices) {
-    if (choice.problem.n_per_rank == 0) add(advise(study, choice));
+    if (choice.problem.n_per_rank == 0 || (choice.had_a_choice() && ranks_of(choice) == most_ranks))
+      add(advise(study, choice));
   }
   for (const MixChoice& mix : study.mixes) add(advise(study, mix));
   return fmt::format("{}", fmt::join(paragraphs, "\n"));

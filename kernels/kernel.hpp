@@ -76,6 +76,7 @@ struct Phase {
   bool is_prelude = false;
   bool is_uniform = false;  // all its steps have the same work and messages
   bool is_setup = false;
+  bool is_long = false;  // a step has so many messages in a row that it needs no warming up
 
   [[nodiscard]] bool pipelined() const { return settling > 0; }
 };

@@ -10,7 +10,7 @@ int count_of(Payload payload) { return static_cast<int>(payload.size); }
 
 }  // namespace
 
-Messenger::Messenger() { MPI_Comm_rank(MPI_COMM_WORLD, &rank_); }
+Messenger::Messenger(bool is_simulated) : is_simulated_(is_simulated) { MPI_Comm_rank(MPI_COMM_WORLD, &rank_); }
 
 Messenger::Messenger(int rank, Tally& tally) : rank_(rank), dry_tally_(&tally) {}
 

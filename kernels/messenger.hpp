@@ -33,7 +33,7 @@ Payload words(std::vector<Real>& values, long count, long first = 0) {
 class Messenger {
  public:
   /// A rank of MPI_COMM_WORLD.
-  Messenger();
+  explicit Messenger(bool is_simulated = false);
 
   /// A rank that sends nothing and never waits, and adds what it would have received to `tally`.
   Messenger(int rank, Tally& tally);
@@ -60,7 +60,12 @@ class Messenger {
 
   /// MPI_Irecv, for which finish_exchange() waits.
   void expect(Payload payload, int from, int tag) { sends_.push_back(start_receive(payload, from, tag)); }
-  /// Waits for all that was expected or sent.
+  /// MPI_Isend, to a rank that expects it and answers. In simulation it is MPI_Issend, which then takes the same time:
+  /// SimGrid 3.32 keeps all other small messages in one list, and goes through that for each of them.
+  void offer(Payload payload, int to, int tag) {
+    is_simulated_ ? start_synchronous_send(payload, to, tag) : start_send(payload, to, tag);
+  }
+  /// Waits for all that was expected or offered.
   void finish_exchange() { finish_sends(); }
 
   /// True on a rank that sends nothing, which then counts `payload` as received in so many messages.
@@ -69,6 +74,7 @@ class Messenger {
 
  private:
   int rank_ = 0;
+  bool is_simulated_ = false;
   Tally* dry_tally_ = nullptr;
   std::vector<MPI_Request> sends_;
 };

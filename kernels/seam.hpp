@@ -62,6 +62,8 @@ class Machine : public Seam {
  public:
   using Seam::Seam;
 
+  [[nodiscard]] virtual bool is_simulated() const { return false; }
+
   /// Waits for all ranks, then starts the clock.
   virtual void start_solve() = 0;
 

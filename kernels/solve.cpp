@@ -17,7 +17,7 @@ void require_memory(Bytes needed, Bytes available, std::string_view holder) {
 
 SolveReport solve(const Kernel& kernel, Machine& machine, System& system) {
   if (const auto limit = kernel.solver_limit()) throw Refusal(*limit);
-  Messenger messenger;
+  Messenger messenger(machine.is_simulated());
   const auto solver = kernel.solver(machine, messenger, system);
   machine.tally() = {};
   machine.start_solve();

@@ -12,6 +12,7 @@ constexpr long lookahead = 1024;
 /// than pairs of loads.
 template <class Real, class Finish>
 [[gnu::always_inline]] inline void for_row_sums(const Csr<Real>& matrix, const Real* x, const Finish& finish) {
+  using Pair [[gnu::vector_size(2 * sizeof(Real))]] = Real;
   const int* starts = matrix.starts.data();
   const int* columns = matrix.columns.data();
   const Real* values = matrix.values.data();
@@ -23,20 +24,21 @@ template <class Real, class Finish>
   long k = 0;
   for (long row = 0, rows = matrix.rows(); row < rows; ++row) {
     const long end = starts[row + 1];
-    Real even = 0;
-    Real odd = 0;
-    const auto add_pairs = [&](int count) {
-      for (int pair = 0; pair < count; ++pair, k += 2) {
-        even += values[k] * x[columns[k]];
-        odd += values[k + 1] * x[columns[k + 1]];
-      }
+    Pair sum{};
+    const auto pair = [&](int at) {
+      return Pair{values[k + at], values[k + at + 1]} * Pair{x[columns[k + at]], x[columns[k + at + 1]]};
     };
-    for (fetch_ahead(k); k + 8 <= end; fetch_ahead(k)) add_pairs(4);
-    if (k + 4 <= end) add_pairs(2);
-    if (k + 2 <= end) add_pairs(1);
-    if (k < end) even += values[k] * x[columns[k]];
+    for (fetch_ahead(k); k + 8 <= end; k += 8, fetch_ahead(k)) sum += (pair(0) + pair(2)) + (pair(4) + pair(6));
+    if (k + 4 <= end) {
+      sum += pair(0) + pair(2);
+      k += 4;
+    }
+    if (k + 2 <= end) {
+      sum += pair(0);
+      k += 2;
+    }
+    finish(row, sum[0] + sum[1] + (k < end ? values[k] * x[columns[k]] : 0));
     k = end;
-    finish(row, even + odd);
   }
 }
 

@@ -49,7 +49,7 @@ void Operator<Real>::start_exchange(const std::vector<Word>& own, std::vector<Wo
   std::ranges::transform(part_.sent_rows, outgoing.begin(), [&](int row) { return own[row]; });
   first = 0;
   for (const auto& [rank, sent, received] : shape_.neighbours) {
-    if (sent > 0) messenger_->start_send(words(outgoing, sent, first), rank, halo_tag);
+    if (sent > 0) messenger_->offer(words(outgoing, sent, first), rank, halo_tag);
     first += sent;
   }
 }

@@ -30,7 +30,7 @@ void Team::sum(std::span<double> values, long count) {
   }
   for (int bit = 1; bit < core; bit *= 2) {
     messenger_.expect(words(theirs_, count), rank() ^ bit, sum_tag);
-    messenger_.start_send(own, rank() ^ bit, sum_tag);
+    messenger_.offer(own, rank() ^ bit, sum_tag);
     messenger_.finish_exchange();
     add();
   }

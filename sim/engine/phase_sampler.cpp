@@ -29,7 +29,9 @@ PhaseSampler::PhaseSampler(int index, Phase phase, Bench& bench, DelayCurve& del
 void PhaseSampler::survey(bool is_main) {
   if (phase_.steps == 0) return;
   if (phase_.is_uniform) {
-    keep(phase_.steps <= length() ? measure(0, 0, phase_.steps) : measure(warm_up_, warm_up_, measured_));
+    const long warm_up = phase_.is_long && warm_up_ == 1 ? 0 : warm_up_;
+    keep(phase_.steps <= length() + warm_up - warm_up_ ? measure(0, 0, phase_.steps)
+                                                       : measure(warm_up, warm_up, measured_));
     return;
   }
   const long strata = is_main ? 4 : 1;

@@ -97,7 +97,7 @@ Prediction SimulatedJob::run_whole(int rank, SimulatedRank& machine, System& sys
 }
 
 void SimulatedJob::run_sampled(int rank, SimulatedRank& machine, System& system) {
-  Messenger messenger;
+  Messenger messenger(machine.is_simulated());
   const auto steps = kernel_->steps(machine, messenger);
   // The other ranks do as rank 0 says, until it ends the process.
   if (rank != 0) {

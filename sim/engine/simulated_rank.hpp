@@ -35,6 +35,7 @@ class SimulatedRank : public Machine {
   /// Simulates a few turns only. Nothing but a sampled window calls this.
   void repeat(int count, bool leads, const std::function<void(int)>& turn) override;
 
+  [[nodiscard]] bool is_simulated() const override { return true; }
   void start_solve() override;
 
   Seconds time_setup(const std::function<void()>& set_up) override;
