@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "apps/slurm_lines.hpp"
 #include "kernels/kernel_list.hpp"
@@ -19,7 +20,7 @@ namespace {
 std::string in_words(Objective objective) {
   constexpr std::array names = {"energy at the plug", "energy of packages, DRAM and GPUs", "time",
                                 "energy-delay product"};
-  return names.at(static_cast<std::size_t>(objective));
+  return names.at(std::to_underlying(objective));
 }
 
 std::string in_words(const Goal& goal) {

@@ -114,7 +114,7 @@ Material from_nodes(const CalibrateOptions& options, const Platform& base, Stage
   Material material{base, {}, ""};
   fs::path runs_file = beside(options.output, ".runs.csv");
   const auto take = [&](const std::vector<MeasuredRun>& runs) {
-    material.runs.insert(material.runs.end(), runs.begin(), runs.end());
+    material.runs.append_range(runs);
     material.source += (material.source.empty() ? "" : ", ") + printable(runs_file.filename().string());
   };
   try {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <future>
+#include <print>
 #include <thread>
 
 #include "apps/command_line.hpp"
@@ -200,7 +201,7 @@ int main(int argc, char** argv) {
   try {
     return joulecast::run(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "joulecast: %s\n", error.what());
+    std::println(stderr, "joulecast: {}", error.what());
     return dynamic_cast<const joulecast::InputError*>(&error) != nullptr ? joulecast::exit_bad_input
                                                                          : joulecast::exit_failed;
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <print>
 #include <regex>
 
 #include "apps/command_line.hpp"
@@ -219,13 +220,13 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) == 0) return status;
     std::perror("joulecast: cannot write to standard output");
   } catch (const joulecast::InputError& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    std::println(stderr, "{}", error.what());
     return joulecast::exit_bad_input;
   } catch (const joulecast::Interrupted& interruption) {
     std::fputs("Interrupted.\n", stderr);
     return joulecast::exit_interrupted + interruption.signal;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "joulecast: %s\n", error.what());
+    std::println(stderr, "joulecast: {}", error.what());
   }
   return joulecast::exit_failed;
 }

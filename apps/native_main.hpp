@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <exception>
+#include <print>
 
 #include "apps/exit_status.hpp"
 
@@ -22,7 +23,7 @@ inline int native_main(int argc, char** argv, int (*run)(int argc, const char* c
   try {
     status = run(argc, argv, rank, ranks);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "joulecast: %s\n", error.what());
+    std::println(stderr, "joulecast: {}", error.what());
     MPI_Abort(MPI_COMM_WORLD, status);
   }
   MPI_Finalize();

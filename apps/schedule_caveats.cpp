@@ -32,7 +32,7 @@ class Caveats {
 
  private:
   void add(std::string text) {
-    if (std::ranges::find(all_, text) == all_.end()) all_.push_back(std::move(text));
+    if (!std::ranges::contains(all_, text)) all_.push_back(std::move(text));
   }
 
   void add_counts(const Counts& counts, const char* fate) {

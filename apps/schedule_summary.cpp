@@ -260,7 +260,7 @@ std::string duration_text(Seconds time) {
 ScheduleSummary::ScheduleSummary(const ScheduleScenario& scenario, const ScheduleStudy& study)
     : caveats(schedule_caveats(scenario, study)) {
   for (const ScheduleRow& row : study.rows) {
-    if (std::ranges::find(rows, row.run, &ScheduleRow::run) == rows.end()) rows.push_back(&row);
+    if (!std::ranges::contains(rows, row.run, &ScheduleRow::run)) rows.push_back(&row);
   }
   labels = labels_of(scenario, rows);
   findings = findings_of(*this);

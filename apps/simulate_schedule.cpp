@@ -17,8 +17,7 @@ void remove_stale_tables(const fs::path& folder, const ScheduleSummary& summary)
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = entry.path().filename();
     const std::string policy = std::regex_replace(name, std::regex("-[0-9]+$"), "");
-    if (!entry.is_directory() || std::ranges::find(policy_kinds, policy, &PolicyKind::name) == policy_kinds.end())
-      continue;
+    if (!entry.is_directory() || !std::ranges::contains(policy_kinds, policy, &PolicyKind::name)) continue;
     const auto row = std::ranges::find(summary.rows, name, [](const ScheduleRow* each) { return each->run->folder; });
     std::error_code ignored;
     if (row == summary.rows.end() || (*row)->run->resumes == 0) fs::remove(entry.path() / "stints.csv", ignored);

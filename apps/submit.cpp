@@ -141,7 +141,7 @@ int submit(const SubmitOptions& options) {
 
   std::vector<std::string> requests = {"--job-name=joulecast", fmt::format("--nodes={}", advice.best.shape.nodes),
                                        "--exclusive"};
-  std::ranges::copy(candidates.options.at(advice.best.shape.nodes), std::back_inserter(requests));
+  requests.append_range(candidates.options.at(advice.best.shape.nodes));
   requests.push_back(begin_option(begin, now));
   for (const std::string& option : options.sbatch_options) {
     if (!option.starts_with('-') || printable(option) != option)

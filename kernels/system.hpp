@@ -71,7 +71,7 @@ std::vector<Real> load_share(System& system, const Share& share, std::vector<Rea
   std::vector<double> column(share.rows.size());
   for (std::size_t j = 0; j < share.columns.size(); ++j) {
     system.column(j, column);
-    matrix.insert(matrix.end(), column.begin(), column.end());
+    matrix.append_range(column);
   }
   return matrix;
 }

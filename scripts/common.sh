@@ -4,8 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
+# GCC 16 and CMake 4.4 must be on PATH; Debian's are older.
 build_packages=(
-  g++ cmake ninja-build pkg-config
+  ninja-build pkg-config
   libsimgrid-dev libopenmpi-dev openmpi-bin libscalapack-openmpi-dev libopenblas0-serial
   libboost-dev libcli11-dev libfmt-dev libmimalloc-dev libyaml-cpp-dev nlohmann-json3-dev
   libcsv-dev libeigen3-dev libhwloc-dev libpapi-dev libjs-chart.js

@@ -16,9 +16,9 @@ add_dependencies(test_support programs)
 # These measure real time, or need the node to themselves.
 set(serial_suites campaign_test measure_test monitor_test)
 set(suites ${serial_suites}
-  bad_input_test caps_test choice_test commands_test daemon_test fit_test kernels_test laws_test matrix_market_test
+  bad_input_test caps_test choice_test commands_test daemon_test fit_test gpu_test kernels_test laws_test matrix_market_test
   measured_data_test measurement_files_test meters_test model_test platform_file_test policies_test report_test
-  sampler_test sampling_test scenario_test schedule_test signals_test skeleton_test submit_test sweep_failure_test
+  sampler_test sampling_test scenario_test schedule_test signals_test skeleton_test sparse_test submit_test sweep_failure_test
   throttle_test traces_test values_test)
 list(TRANSFORM suites APPEND .cpp OUTPUT_VARIABLE sources)
 add_executable(joulecast-tests EXCLUDE_FROM_ALL main.cpp ${sources})
@@ -39,8 +39,8 @@ add_library(bare-level MODULE EXCLUDE_FROM_ALL bench/bare_level.cpp)
 target_link_libraries(bare-level PRIVATE ${SIMGRID_LIBRARY})
 add_executable(joulecast-bench EXCLUDE_FROM_ALL
   bench/accuracy.cpp bench/calibration.cpp bench/campaign.cpp bench/caps.cpp bench/findings.cpp bench/main.cpp
-  bench/native.cpp bench/schedules.cpp)
+  bench/native.cpp bench/schedules.cpp bench/sparse.cpp)
 target_link_libraries(joulecast-bench PRIVATE test_support kernels)
 target_compile_definitions(joulecast-bench PRIVATE BARE_LEVEL="$<TARGET_FILE:bare-level>")
-set_source_files_properties(bench/native.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
+set_source_files_properties(bench/native.cpp bench/sparse.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fopenmp-simd")
 add_dependencies(joulecast-bench bare-level)

@@ -179,7 +179,7 @@ BOOST_AUTO_TEST_CASE(values_that_the_runs_cannot_separate_are_named_and_still_ex
 
 BOOST_AUTO_TEST_CASE(one_run_cannot_split_its_power_however_good_the_guesses) {
   fit(header + "pdgesv,double,8000,8,4+4,5,0,5,900,120\n");
-  for (const Parameter& parameter : parameters()) {
+  for (const Parameter& parameter : parameters_of(fitted)) {
     if (parameter.evidence == Evidence::energy) BOOST_TEST(!is_measured(parameter.key), parameter.key);
   }
 }

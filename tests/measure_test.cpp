@@ -65,6 +65,33 @@ BOOST_AUTO_TEST_CASE(without_a_meter_the_command_still_runs_and_no_energy_is_zer
   BOOST_TEST(written()["time_s"] > 0);
 }
 
+BOOST_AUTO_TEST_CASE(each_gpu_has_its_energy_and_a_timeline_and_is_part_of_the_sum) {
+  const RunningRapl rapl(*this, "sys", 100);
+  const std::string command = fake_nvml(*this) + "JOULECAST_SYSFS=sys joulecast measure -o m.json --idle-power 40W -- ";
+  check_contains(run(command + "sh -c 'sleep 1.5; touch busy; sleep 2'").err, "gpu 1");
+  const Json result = written();
+  const double time = result["time_s"];
+  BOOST_TEST(number(result, "gpu_j") == 100 * time + 200 * 2, tolerance(0.1));
+  BOOST_TEST(number(result, "gpu_static_j") == 100 * time, tolerance(0.1));
+  BOOST_TEST(
+      number(result, "energy_j") == number(result, "package_j") + number(result, "dram_j") + number(result, "gpu_j"),
+      tolerance(1e-12));
+  BOOST_TEST(number(result, "energy_j") == number(result, "static_j") + number(result, "dynamic_j"), tolerance(1e-12));
+  const Json& gpu = result["gpus"][0];
+  BOOST_TEST(number(gpu["timeline"].front(), "power_w") == 50.0, tolerance(0.25));
+  BOOST_TEST(number(gpu, "peak_power_w") == 250.0, tolerance(0.25));
+  double integral = 0;
+  for (double before = 0; const Json& point : gpu["timeline"]) {
+    const double now = point["time_s"];
+    integral += number(point, "power_w") * (now - std::exchange(before, now));
+  }
+  BOOST_TEST(integral == number(gpu, "gpu_j"), tolerance(1e-9));
+
+  const Output lost = run(command + "touch lost");
+  check_contains(lost.err, "gpu      not measured: NVML's nvmlDeviceGetTotalEnergyConsumption says: GPU is lost");
+  BOOST_TEST((lost.status == 0 && written()["gpu_j"].is_null() && written()["package_j"].is_number()));
+}
+
 BOOST_AUTO_TEST_CASE(a_signal_reaches_the_command_and_the_result_is_still_written) {
   BOOST_TEST(measure("-- sh -c 'kill -TERM $PPID; exec sleep 60'").status == 143);
   BOOST_TEST(written()["exit_status"] == 143);

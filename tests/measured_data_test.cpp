@@ -70,14 +70,14 @@ BOOST_AUTO_TEST_CASE(cresco6_predicts_runs_on_more_ranks_than_it_was_fitted_to) 
 
 BOOST_AUTO_TEST_CASE(real_tool_output_is_read, *boost::unit_test::tolerance(1e-4)) {
   const std::string folder = JOULECAST_DATA "/tool-output/";
-  const MeasuredRun likwid = read_measurements(folder + "likwid-mpirun_MEM_DP_pot3d_4ranks_icelake.txt").at(0);
+  const MeasuredRun likwid = read_measurements({folder + "likwid-mpirun_MEM_DP_pot3d_4ranks_icelake.txt"}).at(0);
   BOOST_TEST(likwid.configuration.ranks == 4);
   BOOST_TEST((likwid.flops / likwid.time).value == 5777.93e6);
   BOOST_TEST((likwid.energies.package.value_or(Joules()) / likwid.window).value == 124.378);
-  BOOST_TEST(read_measurements(folder + "likwid-mpirun_MEM_DP_pot3d_1ranks_icelake.txt").at(0).dram_bytes.value ==
+  BOOST_TEST(read_measurements({folder + "likwid-mpirun_MEM_DP_pot3d_1ranks_icelake.txt"}).at(0).dram_bytes.value ==
              244057.2e9);
-  BOOST_TEST(read_measurements(folder + "latency_infiniband.log").back().time.value == 355.08e-6);
-  BOOST_TEST(read_measurements(folder + "imb-pingpong-intra-node.txt").back().time.value == 1017.85e-6);
+  BOOST_TEST(read_measurements({folder + "latency_infiniband.log"}).back().time.value == 355.08e-6);
+  BOOST_TEST(read_measurements({folder + "imb-pingpong-intra-node.txt"}).back().time.value == 1017.85e-6);
 }
 
 BOOST_AUTO_TEST_CASE(least_carbon_gets_its_share_of_the_bound_on_kth_and_is_as_fair_as_easy) {

@@ -18,7 +18,7 @@ const std::string rows =
 struct Fixture : Sandbox {
   [[nodiscard]] std::vector<MeasuredRun> runs_of(const std::string& text, const std::string& prefix = "") const {
     write("runs.csv", text);
-    return read_measurements(prefix + path("runs.csv").string());
+    return read_measurements({prefix + path("runs.csv").string()});
   }
   void check_refused(const std::string& text, const std::string& message) const {
     check_contains(complaint_of([&] { return runs_of(text); }), message);
@@ -65,7 +65,7 @@ BOOST_AUTO_TEST_CASE(faults_name_their_line_and_cause) {
   check_refused("kernel;n;ranks;placement;time_s\nime;100;1;1;1,250\n",
                 "runs.csv:2: time_s: \"1,250\" may have a thousands");
   check_refused(header, "has a header and no runs");
-  check_contains(complaint_of([] { read_measurements("/dev/zero"); }), "over the limit of 20 MB");
+  check_contains(complaint_of([] { read_measurements({"/dev/zero"}); }), "over the limit of 20 MB");
 }
 
 BOOST_AUTO_TEST_CASE(a_row_is_appended_in_the_files_own_columns) {

@@ -56,6 +56,36 @@ BOOST_AUTO_TEST_CASE(the_manuals_c_program_gets_each_nodes_energy) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(gpus_are_counted_once_for_a_node_and_have_a_timeline) {
+  build("gpus.cpp", R"(
+#include <joulecast/monitor.hpp>
+#include <unistd.h>
+#include <cstdio>
+int main() {
+  MPI_Init(nullptr, nullptr);
+  int rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  joulecast::Monitor monitor;
+  { joulecast::Monitor::Region region(monitor, "a"); sleep(2); }
+  const joulecast_gpus_result a = monitor.gpu_result("a");
+  if (rank == 0) std::printf("[%g, %d]\n", a.gpu_j / a.gpus[0].time_s, a.gpu_count);
+  monitor.write("energy.csv");
+  monitor.write_gpu_timeline("power.csv");
+  return MPI_Finalize();
+})");
+  const Json seen = run("touch busy; " + fake_nvml(*this) + "mpirun -np 2 ./a.out").json();
+  BOOST_TEST(seen[0].get<double>() == 300.0, tolerance(0.1));
+  BOOST_TEST(seen[1] == 2);
+  const std::vector<std::string> columns = {"gpu", "gpu_j", "time_s", "power_w"};
+  const CsvFile regions("energy.csv", read("energy.csv"), "gpu_j", columns);
+  BOOST_TEST(regions.number(regions.rows().back(), "gpu_j", 0, 1e9).value_or(0) == 100.0, tolerance(0.15));
+  const CsvFile timeline("power.csv", read("power.csv"), "power_w", columns);
+  BOOST_TEST(timeline.rows().size() >= 4);
+  for (const CsvFile::Row& row : timeline.rows())
+    BOOST_TEST(timeline.number(row, "power_w", 0, 1e9).value_or(0) == (timeline.text(row, "gpu") == "0" ? 250.0 : 50.0),
+               tolerance(0.3));
+}
+
 BOOST_AUTO_TEST_CASE(ranks_of_one_node_count_it_once_and_a_region_adds_up) {
   build("regions.cpp", R"(
 #include <joulecast/monitor.hpp>

@@ -31,7 +31,7 @@ BOOST_AUTO_TEST_CASE(marconi_has_the_published_node_and_a_source_for_what_is_not
   BOOST_TEST(marconi.nodes == 3188);
   BOOST_TEST(marconi.node.sockets * marconi.socket.cores == 48);
   BOOST_TEST(marconi.clock.base.value == 2.1e9);
-  BOOST_TEST(marconi.provenance.size() == parameters().size());
+  BOOST_TEST(marconi.provenance.size() == parameters_of(marconi).size());
   BOOST_TEST((marconi.provenance.at("power.core").standing == Standing::measured));
   BOOST_TEST((marconi.provenance.at("dense.rate").standing == Standing::assumed));
   BOOST_TEST(!marconi.provenance.at("dense.rate").interval);
@@ -57,7 +57,7 @@ BOOST_AUTO_TEST_CASE(a_written_platform_reads_back_the_same_whatever_its_texts_h
   const Platform copy = read_platform(path("copy.yaml"));
   BOOST_TEST(copy.description == written.description);
   BOOST_TEST(copy.calibrated.value_or(Calibration()).ranks.most == 256);
-  for (const Parameter& parameter : parameters()) {
+  for (const Parameter& parameter : parameters_of(written)) {
     const Provenance& provenance = copy.provenance.at(parameter.key);
     BOOST_TEST(parameter.get(copy) == parameter.get(written), boost::test_tools::tolerance(1e-8));
     BOOST_TEST((provenance.standing == written.provenance.at(parameter.key).standing));
@@ -66,10 +66,10 @@ BOOST_AUTO_TEST_CASE(a_written_platform_reads_back_the_same_whatever_its_texts_h
   }
 }
 
-BOOST_AUTO_TEST_CASE(no_value_has_a_default_but_those_of_shutdown_and_dvfs) {
-  for (const Parameter& parameter : parameters()) {
+BOOST_AUTO_TEST_CASE(no_value_has_a_default_but_those_of_shutdown_dvfs_and_sparse_work) {
+  for (const Parameter& parameter : parameters_of(platform)) {
     const std::size_t point = parameter.key.find('.');
-    if (point == std::string::npos || may_be_left_out(parameter.key)) continue;
+    if (point == std::string::npos || may_be_left_out(parameter.key) || parameter.key.starts_with("sparse.")) continue;
     const std::regex entry(fmt::format(R"((\n{}: \{{(.*, )?){}: [^,}}]*,? ?)", parameter.key.substr(0, point),
                                        parameter.key.substr(point + 1)));
     check_contains(refusal(std::regex_replace(paper_platform_text, entry, "$1")), parameter.key + " is missing");
@@ -89,6 +89,12 @@ BOOST_AUTO_TEST_CASE(a_file_without_shutdown_and_dvfs_opens_with_those_of_taurus
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_file_without_sparse_values_opens_with_some_that_follow_its_others) {
+  BOOST_TEST(platform.sparse.rate.value == 2e9);
+  BOOST_TEST(platform.sparse.energy_per_flop.value == platform.streaming.energy_per_flop.value);
+  BOOST_TEST((platform.provenance.at("sparse.rate").standing == Standing::assumed));
+}
+
 BOOST_AUTO_TEST_CASE(faults_name_their_line) {
   const std::string base = "base: marconi-a3\n";
   check_contains(refusal(base + "power:\n  idle: 44\n"), R"(site.yaml:3: power.idle: "44" has no unit; write "44 W")");
@@ -102,7 +108,8 @@ BOOST_AUTO_TEST_CASE(faults_name_their_line) {
                  "site.yaml:2: nodes: a measured value needs");
   check_contains(refusal(base + "format: 2\n"), "needs a newer joulecast");
   check_contains(refusal("base: site.yaml\n"), "site.yaml:1: base: the bases form a loop");
-  check_contains(refusal("base: marconi\n"), "use one of: cresco6, generic, harpertown, icelake, marconi-a3");
+  check_contains(refusal("base: marconi\n"),
+                 "use one of: a30-cluster, cresco6, generic, harpertown, icelake, marconi-a3");
   check_contains(refusal(base + "nodes: {value: 4, interval: [5, 3]}\n"),
                  "site.yaml:2: nodes.interval: expected [lowest");
 }

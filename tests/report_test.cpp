@@ -61,6 +61,22 @@ struct Fixture : PaperPlatform {
 
 BOOST_FIXTURE_TEST_SUITE(report_test, Fixture)
 
+BOOST_AUTO_TEST_CASE(a_scaling_study_splits_its_energy_into_cpu_and_gpu) {
+  const Json rows =
+      simulate("platform: a30-cluster\nkernel: pcg\ndevice: gpu\nn: 40\nscaling: [strong, weak]\nranks: [1, 8]\n");
+  const Json seen = evaluate("results/study/report.html", R"js(
+    const menu = all('select').find((each) => each.ariaLabel === 'Series');
+    menu.selectedIndex = 1;
+    menu.onchange();
+    return {page: page(), series: menu.value, dynamic: pointsOf('Static and dynamic energy', 'GPU, dynamic')};)js");
+  check_sound(seen["page"],
+              {"Energy against time", "Energy by ranks", "Time by ranks", "Where the energy goes",
+               "What it is spent on", "Power over time", "Time", "Static and dynamic energy",
+               "Dynamic energy per unknown", "Dynamic energy per iteration", "Peak power", "Peak power of a GPU"});
+  BOOST_TEST(seen["series"] == "pcg on GPUs, 7 points, weak, n = 40 a rank");
+  BOOST_TEST(seen["dynamic"][1].get<double>() == number(rows[3], "gpu_dynamic_j"), boost::test_tools::tolerance(1e-5));
+}
+
 BOOST_AUTO_TEST_CASE(a_sweep_opens_with_its_answer_and_draws_its_rows) {
   const Json rows = simulate(
       "kernel: pdgesv\nn: [3000, 6000]\nranks: [16, 36]\npower_cap: [none, 70 W, 90 W]\nfrequency: [auto, 1.5 GHz]\n");

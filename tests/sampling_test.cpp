@@ -39,6 +39,8 @@ BOOST_AUTO_TEST_CASE(sampled_agrees_with_full_and_knows_its_error) { check_sampl
 
 BOOST_AUTO_TEST_CASE(and_so_it_does_on_the_variants) { check_sampling(*this, variant_kernels); }
 
+BOOST_AUTO_TEST_CASE(and_on_the_sparse_kernels) { check_sampling(*this, sparse_kernels); }
+
 BOOST_AUTO_TEST_CASE(a_short_run_is_simulated_whole) {
   const std::string scenario = "kernel: pdgesv\nn: 200\nranks: 6\n";
   const Json sampled = simulate(scenario)[0];

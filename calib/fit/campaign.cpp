@@ -270,7 +270,7 @@ class Campaign {
     }
     for (MeasuredRun& run : fresh) run.name = name_of(trial, round);
     append_runs(options_.runs_file, fresh);
-    runs_.insert(runs_.end(), fresh.begin(), fresh.end());
+    runs_.append_range(fresh);
   }
 
   const CampaignOptions& options_;

@@ -87,7 +87,7 @@ std::optional<CampaignResult> run_gpu_campaign(const GpuCampaignOptions& options
   if (node->other_load > 0 && !options.allow_busy)
     throw std::runtime_error(
         "another program is using the GPU, which spoils times and energies. Run the same command when it is quiet, or "
-        "add --allow-busy");
+        "add --no-gpu or --allow-busy");
   options.tell(
       fmt::format("GPUs: {} of {}; one is measured", node->values.at("gpu.per_node"), printable(node->processor)));
   if (node->meter.empty()) options.tell("Only its time will be measured: " + node->why_no_meter);
@@ -96,7 +96,7 @@ std::optional<CampaignResult> run_gpu_campaign(const GpuCampaignOptions& options
   const std::vector<GpuTrial> plan = plan_for(Bytes(node->values.at("gpu.memory")));
   for (std::size_t done = 0; done < plan.size(); ++done) {
     const GpuTrial& trial = plan[done];
-    if (std::ranges::find(saved, trial.label(), &MeasuredRun::name) != saved.end()) continue;
+    if (std::ranges::contains(saved, trial.label(), &MeasuredRun::name)) continue;
     std::vector<std::string> command = {probe, trial.what, options.quick ? "--time=1s" : "--time=3s"};
     if (!trial.sizes.empty()) command.push_back(fmt::format("--n={}", fmt::join(trial.sizes, ",")));
     if (trial.stencil > 0) command.push_back(fmt::format("--stencil={}", trial.stencil));

@@ -40,10 +40,10 @@ std::string Launcher::run(int ranks, int ranks_per_node, std::vector<std::string
                                    "--bind-to", "none"});
   }
   program.front() = program_folder() / program.front();
-  command.insert(command.end(), program.begin(), program.end());
+  command.append_range(program);
   const ProcessPool::Exit exit = run_to_end(command, "", tick);
   if (exit.status == 0 && exit.signal == 0) return exit.output;
-  const bool may_lack_pmix = is_srun_ && exit.errors.find("MPI_Init") != std::string::npos;
+  const bool may_lack_pmix = is_srun_ && exit.errors.contains("MPI_Init");
   throw std::runtime_error(fmt::format("this failed:\n  {} {}\n{}{}", command_,
                                        fmt::join(std::span(command).subspan(first_option), " "), exit.errors,
                                        may_lack_pmix ? "The launcher may need the option --mpi=pmix." : ""));

@@ -86,7 +86,7 @@ class MetricTable {
 /// In lower case, without the empty ones at the ends.
 std::vector<std::string> cells_of(std::string line) {
   boost::to_lower(line);
-  const char separator = line.find('|') != std::string::npos ? '|' : ',';
+  const char separator = line.contains('|') ? '|' : ',';
   boost::trim_if(line, [&](char c) { return c == separator || c == ' ' || c == '\t'; });
   std::vector<std::string> cells;
   boost::split(cells, line, [&](char c) { return c == separator; });

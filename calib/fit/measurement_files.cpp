@@ -59,8 +59,7 @@ std::vector<MeasuredRun> read_one(const std::string& argument, const Remark& rem
 std::vector<MeasuredRun> read_measurements(const std::vector<std::string>& arguments, const Remark& remark) {
   std::vector<MeasuredRun> runs;
   std::map<std::string, std::string> logs;
-  for (const std::string& argument : arguments)
-    std::ranges::move(read_one(argument, remark, logs), std::back_inserter(runs));
+  for (const std::string& argument : arguments) runs.append_range(read_one(argument, remark, logs));
   for (const auto& [name, text] : logs) add_nvidia_smi_log(name, text, runs, remark);
   return runs;
 }

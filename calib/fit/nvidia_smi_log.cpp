@@ -66,8 +66,8 @@ void check_is_one_gpu(const std::string& name, const Series& series) {
 
 std::map<std::string, Series> read_series(const std::string& name, std::string_view text) {
   std::vector<std::string> known = {"timestamp", load_column};
-  known.insert(known.end(), power_columns.begin(), power_columns.end());
-  known.insert(known.end(), gpu_columns.begin(), gpu_columns.end());
+  known.append_range(power_columns);
+  known.append_range(gpu_columns);
   // nvidia-smi is stopped by a signal, which may cut its last line short.
   const CsvFile table(name, text.substr(0, text.find_last_of("\r\n") + 1), "timestamp", known);
   std::map<std::string, Series> by_gpu;

@@ -72,7 +72,7 @@ std::string batch_script(const std::vector<std::string>& job_options, const std:
 void exec_in_allocation(std::vector<std::string> job_options, const std::vector<std::string>& command) {
   std::vector<std::string> words = std::move(job_options);
   words.insert(words.begin(), "salloc");
-  words.insert(words.end(), command.begin(), command.end());
+  words.append_range(command);
   execvp("salloc", argument_vector(words).data());
   throw std::system_error(errno, std::generic_category(), "cannot run salloc");
 }

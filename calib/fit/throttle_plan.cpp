@@ -19,7 +19,7 @@ std::vector<std::string> values_in(const std::string& list, Dimension dimension)
   std::vector<std::string> items;
   boost::split(items, list, [](char c) { return c == ','; });
   std::vector<std::string> values;
-  for (const std::string& item : items) std::ranges::move(expand_range(item, dimension), std::back_inserter(values));
+  for (const std::string& item : items) values.append_range(expand_range(item, dimension));
   if (values.size() > most_values) throw InputError(fmt::format("has over {} values; give fewer", most_values));
   return values;
 }

@@ -75,7 +75,7 @@ Validation validate_platform(const Platform& platform, const std::vector<Measure
   for (const std::vector<Repeats>& series : take_series(groups, 3, validation.omissions)) {
     validation.omissions["that show a program's work"] +=
         static_cast<int>(series.front().size() + series.back().size());
-    std::ranges::move(between_ends(series, platform), std::back_inserter(models));
+    models.append_range(between_ends(series, platform));
   }
   for (const Repeats& repeats : groups) {
     for (const MeasuredRun& run : repeats) models.emplace_back(run, platform);

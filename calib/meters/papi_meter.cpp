@@ -117,7 +117,7 @@ class PapiMeter : public Meter {
   void add_zone(const Event& event, const std::string& zone, const std::string& top) {
     if (PAPI_VERSION_MAJOR(PAPI_VERSION) < 7) throw MeterError("before PAPI 7 it gets wraps wrong");
     const std::string& top_name = named("NAME:" + top).description;
-    if (top_name.find("-die-") != std::string::npos) throw MeterError("it misses some dies of a package");
+    if (top_name.contains("-die-")) throw MeterError("it misses some dies of a package");
     const std::uint64_t range = EventSet({named("MAX_ENERGY_RANGE_UJ:" + zone).code}).read().front();
     if (zone != top) subzone_ranges_.insert(range);
     const auto socket = socket_of_zone(top_name);

@@ -41,7 +41,7 @@ class NodeMonitor {
   void begin(const std::string& name) {
     Region& region = regions_[name];
     if (region.start) throw std::runtime_error(fmt::format("region {} has already begun", in_quotes(name)));
-    if (std::ranges::find(order_, name) == order_.end()) order_.push_back(name);
+    if (!std::ranges::contains(order_, name)) order_.push_back(name);
     MPI_Barrier(node_.get());
     region.start = now();
     MPI_Barrier(node_.get());  // no rank starts before the counters are read

@@ -110,8 +110,8 @@ Part<Real> coarse_part(const Part<Real>& fine, Aggregates<Real>& own, std::span<
     for (const int row : theirs)
       column_of.push_back(static_cast<int>(coarse.ghost_rows.size()) + position_in(ghosts, row));
     coarse.neighbours.push_back({rank, static_cast<int>(ours.size()), static_cast<int>(ghosts.size())});
-    coarse.ghost_rows.insert(coarse.ghost_rows.end(), ghosts.begin(), ghosts.end());
-    coarse.sent_rows.insert(coarse.sent_rows.end(), ours.begin(), ours.end());
+    coarse.ghost_rows.append_range(ghosts);
+    coarse.sent_rows.append_range(ours);
     of_ghost = of_ghost.subspan(received);
     sent_rows = sent_rows.subspan(sent);
   }

@@ -130,7 +130,7 @@ class RowsSystem : public SparseSystem {
     while (levels.add_spread(shapes_of(parts))) parts = coarsened(std::move(parts));
     std::vector<GlobalEntry> entries;
     for (int rank = 0; rank < std::ssize(parts); ++rank)
-      std::ranges::copy(global_entries(parts[rank], levels.all.row_starts, rank), std::back_inserter(entries));
+      entries.append_range(global_entries(parts[rank], levels.all.row_starts, rank));
     parts = {whole_part<double>(entries, levels.all.row_starts.back())};
     while (levels.add_gathered(parts.front().shape())) parts = coarsened(std::move(parts));
     return std::move(levels.all);

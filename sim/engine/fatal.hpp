@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <print>
 #include <string_view>
 
 namespace joulecast {
@@ -9,7 +10,7 @@ namespace joulecast {
 /// Ends the whole simulation, for a failure of one rank that cannot be thrown: it may lie under Fortran frames, and the
 /// other ranks would wait for it for ever. This is the simulated MPI_Abort.
 [[noreturn]] inline void fatal(std::string_view cause) {
-  std::fprintf(stderr, "joulecast: %.*s\n", static_cast<int>(cause.size()), cause.data());
+  std::println(stderr, "joulecast: {}", cause);
   std::_Exit(EXIT_FAILURE);
 }
 

@@ -56,7 +56,7 @@ void CsvFile::read_header(std::span<const std::string> known) {
     std::string& column = header_.cells[position];
     boost::to_lower(column);
     std::ranges::replace(column, ' ', '_');
-    if (std::ranges::find(known, column) != known.end() && !positions_.emplace(column, position).second) {
+    if (std::ranges::contains(known, column) && !positions_.emplace(column, position).second) {
       throw InputError(place(header_), fmt::format("the column {} is there twice; keep one", in_quotes(column)));
     }
   }

@@ -112,7 +112,7 @@ std::string DecimalMark::with_point(std::string cell) const {
   // With both marks, as in 1.234,56, the first separates thousands.
   if (const auto last = cell.rfind(other); last != std::string::npos && cell.find(mark()) == last + 4) {
     std::erase(cell, other);
-  } else if (last != std::string::npos || (!is_comma_ && cell.find(mark()) != std::string::npos)) {
+  } else if (last != std::string::npos || (!is_comma_ && cell.contains(mark()))) {
     throw InputError(fmt::format("{} may have a thousands separator; save the file without them", in_quotes(cell)));
   }
   std::ranges::replace(cell, mark(), '.');

@@ -68,7 +68,7 @@ void prepare_file(const fs::path& file) {
 
 void for_each_line(std::string_view text, const std::function<void(long, std::string_view)>& visit) {
   text = without_byte_order_mark(text);
-  const char ending = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  const char ending = !text.contains('\n') ? '\r' : '\n';
   for (long number = 1; !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find(ending));
     text.remove_prefix(std::min(line.size() + 1, text.size()));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "sim/io/input_error.hpp"
 #include "sim/io/values.hpp"
@@ -31,11 +32,9 @@ std::string broadcast_word(const Problem& problem) { return to_text(problem.tuni
 std::string dvfs_word(const Problem& problem) { return to_text(problem.tuning.dvfs); }
 std::string matrix_word(const Problem& problem) { return problem.sparse.matrix; }
 std::string variant_word(const Problem& problem) {
-  return variant_names.at(static_cast<std::size_t>(problem.sparse.variant));
+  return variant_names.at(std::to_underlying(problem.sparse.variant));
 }
-std::string device_word(const Problem& problem) {
-  return device_names.at(static_cast<std::size_t>(problem.sparse.device));
-}
+std::string device_word(const Problem& problem) { return device_names.at(std::to_underlying(problem.sparse.device)); }
 
 std::string chunk_word(const Problem& problem) {
   const std::optional<Bytes> chunk = problem.tuning.chunk;
@@ -145,14 +144,14 @@ const std::array<OptionKey, 11> option_keys = {{
      [](const Problem& problem) { return cell_of(problem.sparse.gpu_power_cap); }},
 }};
 
-std::string to_text(Iterations::Source source) { return source_names.at(static_cast<std::size_t>(source)); }
+std::string to_text(Iterations::Source source) { return source_names.at(std::to_underlying(source)); }
 
 Iterations::Source parse_iteration_source(std::string_view text) {
   return static_cast<Iterations::Source>(parse_choice("source", text, source_names));
 }
 
-std::string to_text(BroadcastKind broadcast) { return broadcast_names.at(static_cast<std::size_t>(broadcast)); }
-std::string to_text(Dvfs dvfs) { return dvfs_names.at(static_cast<std::size_t>(dvfs)); }
+std::string to_text(BroadcastKind broadcast) { return broadcast_names.at(std::to_underlying(broadcast)); }
+std::string to_text(Dvfs dvfs) { return dvfs_names.at(std::to_underlying(dvfs)); }
 
 std::string OptionKey::flag() const {
   std::string text = fmt::format("--{}", name);

@@ -192,7 +192,7 @@ std::vector<std::string> bundled_platforms() {
 
 fs::path find_platform(const std::string& name, const fs::path& folder) {
   const std::vector<std::string> names = bundled_platforms();
-  if (std::ranges::find(names, name) != names.end()) return bundled_folder() / (name + ".yaml");
+  if (std::ranges::contains(names, name)) return bundled_folder() / (name + ".yaml");
   std::error_code ignored;
   if (fs::exists(folder / name, ignored)) return folder / name;
   if (name.find_first_of("./") != std::string::npos) {

@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "kernels/kernel_list.hpp"
 #include "sim/io/csv_file.hpp"
@@ -274,7 +275,7 @@ std::string addition(const fs::path& file, const std::string& text, std::span<co
 
 }  // namespace
 
-std::string to_text(Activity activity) { return probe_names.at(static_cast<std::size_t>(activity)); }
+std::string to_text(Activity activity) { return probe_names.at(std::to_underlying(activity)); }
 
 std::vector<MeasuredRun> parse_runs(const std::string& name, std::string_view text, const Remark& remark) {
   const CsvFile table = open_table(name, text);

@@ -27,7 +27,7 @@ struct JsonCell {
 nlohmann::ordered_json json_of(const Cell& cell) { return std::visit(JsonCell(), cell); }
 
 std::string csv_text(std::string text) {
-  if (!text.empty() && std::string_view("=+-@\t\r").find(text.front()) != std::string_view::npos) text.insert(0, "'");
+  if (!text.empty() && std::string_view("=+-@\t\r").contains(text.front())) text.insert(0, "'");
   const auto is_special = [](char c) { return c == ',' || c == ';' || c == '"' || c == '\r' || c == '\n'; };
   if (std::ranges::none_of(text, is_special)) return text;
   return '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';

@@ -33,7 +33,7 @@ struct Field {
 using Record = std::vector<Field>;
 
 inline Record joined(Record first, const Record& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 

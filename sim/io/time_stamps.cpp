@@ -42,7 +42,7 @@ class Scanner {
 
   /// The character if it is one of those, else 0.
   char one_of(std::string_view characters) {
-    if (text_.empty() || characters.find(text_.front()) == std::string_view::npos) return 0;
+    if (text_.empty() || !characters.contains(text_.front())) return 0;
     return std::exchange(text_, text_.substr(1)).front();
   }
 
@@ -216,7 +216,7 @@ Instant parse_instant(std::string_view text, const TimeZone& zone) {
 Seconds parse_time_of_day(std::string_view text) {
   Scanner scanner(text);
   scanner.skip(" ");
-  const int seconds = text.find(':') == std::string_view::npos ? -1 : scan_time(scanner);
+  const int seconds = !text.contains(':') ? -1 : scan_time(scanner);
   scanner.skip(" ");
   if (seconds < 0 || !scanner.is_done()) {
     throw InputError(fmt::format("{} is not a time of day; write it as in 14:00", in_quotes(text)));

@@ -12,6 +12,7 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "kernels/kernel_list.hpp"
@@ -72,7 +73,7 @@ double unit_factor(std::string_view text, std::string_view number, const std::st
 
 std::vector<int> parse_counts(std::string_view text, std::string_view separators, int min, int max) {
   std::vector<std::string> parts;
-  boost::split(parts, text, [&](char c) { return separators.find(c) != std::string_view::npos; });
+  boost::split(parts, text, [&](char c) { return separators.contains(c); });
   std::vector<int> counts;
   counts.reserve(parts.size());
   for (const std::string& part : parts) counts.push_back(parse_count(part, min, max));
@@ -119,8 +120,8 @@ std::string format_quantity(double si, Dimension dimension, int digits) {
   const std::vector<Unit> units = units_of(dimension);
   Unit best = si == 0 ? units.front() : std::ranges::min(units, {}, &Unit::factor);
   for (const Unit& unit : units) {
-    const bool suits = unit.symbol.find("iB") == std::string_view::npos || std::fmod(si, unit.factor) == 0;
-    const bool bits = unit.symbol.find('b') != std::string_view::npos;
+    const bool suits = !unit.symbol.contains("iB") || std::fmod(si, unit.factor) == 0;
+    const bool bits = unit.symbol.contains('b');
     if (suits && !bits && unit.symbol != "d" && unit.factor <= si * (1 + 1e-12) && unit.factor > best.factor)
       best = unit;
   }
@@ -243,9 +244,9 @@ std::vector<std::string> expand_range(std::string_view text, Dimension dimension
   return values;
 }
 
-std::string to_text(Precision precision) { return precision_names.at(static_cast<std::size_t>(precision)); }
-std::string to_text(Fidelity fidelity) { return fidelity_names.at(static_cast<std::size_t>(fidelity)); }
-std::string to_text(Standing standing) { return standing_names.at(static_cast<std::size_t>(standing)); }
+std::string to_text(Precision precision) { return precision_names.at(std::to_underlying(precision)); }
+std::string to_text(Fidelity fidelity) { return fidelity_names.at(std::to_underlying(fidelity)); }
+std::string to_text(Standing standing) { return standing_names.at(std::to_underlying(standing)); }
 std::string to_text(const Placement& placement) { return fmt::format("{}", fmt::join(placement, "+")); }
 std::string to_text(Watts cap) { return fmt::format("{:g} W", cap.value); }
 std::string to_text(Hertz clock) { return fmt::format("{:g} GHz", clock.value / 1e9); }

@@ -26,9 +26,8 @@ JobList read_trace_key(const YamlValue& entry, const std::filesystem::path& fold
     if (each.name() == "from") file.from = each.parse(parse_date);
     // A bare date includes its day.
     if (each.name() == "to")
-      file.to = each.parse([&](const std::string& text) {
-        return parse_date(text + (text.find(':') == std::string::npos ? " 24:00" : ""));
-      });
+      file.to =
+          each.parse([&](const std::string& text) { return parse_date(text + (!text.contains(':') ? " 24:00" : "")); });
     if (each.name() == "timezone") file.zone = each.parse(parse_time_zone);
     if (each.name() == "energy")
       list.energy_is_rapl = each.parse([](auto text) { return parse_choice("meter", text, meters); }) == 1;

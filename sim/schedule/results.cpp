@@ -86,7 +86,7 @@ Record schedule_record(const ScheduleScenario& scenario, const ScheduleStudy& st
       {"core_hour_inflation", run.fitting.inflation},
       {"currency", has_price ? Cell(row.setup.price->label().currency) : Cell()},
       {"folder", run.folder}};
-  std::ranges::move(settings_of(scenario, row), std::back_inserter(record));
+  record.append_range(settings_of(scenario, row));
   return record;
 }
 
@@ -104,7 +104,7 @@ std::vector<Record> skipped_records(const ScheduleScenario& scenario, const Sche
   add("skipped", "", scenario.jobs_of(scenario.rows.front()).trace->skipped);
   std::vector<const ScheduleRun*> seen;
   for (const ScheduleRow& row : study.rows) {
-    if (std::ranges::find(seen, row.run) == seen.end())
+    if (!std::ranges::contains(seen, row.run))
       add("rejected", seen.emplace_back(row.run)->folder, row.run->fitting.rejected);
   }
   return records;

@@ -175,8 +175,7 @@ Brief ScheduleScenario::brief(const Setup& setup) const {
   if (!setup.green_queue.empty()) boost::split(names, setup.green_queue, boost::is_any_of("+"));
   for (std::string& name : names) {
     boost::trim(name);
-    if (std::ranges::find(queues, name) == queues.end())
-      throw InputError(place("green_queue"), unknown_queue(name, queues));
+    if (!std::ranges::contains(queues, name)) throw InputError(place("green_queue"), unknown_queue(name, queues));
     for (std::size_t queue = 0; queue < queues.size(); ++queue)
       brief.is_green[queue] = brief.is_green[queue] || queues[queue] == name;
   }

@@ -78,7 +78,7 @@ std::vector<Row> product_of(const YamlValue& root, std::span<const YamlValue> en
     if (entry == nullptr) continue;
     auto& settings = axes.emplace_back();
     for (const YamlValue& item : key.is_one_item&& key.is_one_item(*entry) ? std::vector{*entry} : entry->items()) {
-      std::ranges::move(key.read(item), std::back_inserter(settings));
+      settings.append_range(key.read(item));
       if (settings.size() > limit)
         entry->fail(fmt::format("the list is over the limit of {} configurations; shorten it", limit));
     }

@@ -24,8 +24,7 @@ class Runner {
       search();
     } else {
       std::vector<Case> cases = scenario_.cases;
-      if (study_.goal.limits.slowdown || !study_.goal.mix.empty())
-        cases.insert(cases.end(), twins_.begin(), twins_.end());
+      if (study_.goal.limits.slowdown || !study_.goal.mix.empty()) cases.append_range(twins_);
       simulate(options_.name, cases);
     }
     std::ranges::sort(study_.results, {}, &Result::index);

@@ -44,7 +44,7 @@ std::vector<std::string> worker_command(const std::vector<Case>& cases, const Ba
                                       "--power-cap=" + cap_word(run.throttle),
                                       "--frequency=" + clock_word(run.throttle)};
   if (problem.sparse.matrix.empty()) command.push_back(fmt::format("--n={}", problem.n));
-  std::ranges::move(option_arguments(problem), std::back_inserter(command));
+  command.append_range(option_arguments(problem));
   for (const std::size_t index : std::span(batch).subspan(1)) {
     const Throttle& throttle = cases[index].configuration.throttle;
     command.push_back(fmt::format("--further={}/{}", cap_word(throttle), clock_word(throttle)));

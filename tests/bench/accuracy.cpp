@@ -86,11 +86,12 @@ void bench_cap_accuracy(unsigned first_seed, unsigned count) {
   compare_random(reference_kernels, first_seed, count, true);
 }
 
-void bench_variant_accuracy(unsigned first_seed, unsigned count) {
-  fmt::print("\n== sampled against full on the variants of IMe and PDGEMM, errors in % (several minutes)\n");
-  compare_random(variant_kernels, first_seed, count, false);
+void bench_other_accuracy(const KernelTrio& kernels, unsigned first_seed, unsigned count) {
+  fmt::print("\n== sampled against full on {}, {} and {}, errors in % (several minutes)\n", kernels[0], kernels[1],
+             kernels[2]);
+  compare_random(kernels, first_seed, count, false);
   fmt::print("each under a cap or at a set clock:\n");
-  compare_random(variant_kernels, first_seed + count, count / 2, true);
+  compare_random(kernels, first_seed + count, count / 2, true);
 }
 
 void bench_campaign_accuracy() {

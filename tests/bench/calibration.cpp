@@ -69,8 +69,8 @@ void bench_cap_response() {
   std::vector<CapResponse> all = check_cap_response(Sandbox());
   CapResponse total{"all", ""};
   for (const CapResponse& each : all) {
-    total.time.insert(total.time.end(), each.time.begin(), each.time.end());
-    total.power.insert(total.power.end(), each.power.begin(), each.power.end());
+    total.time.append_range(each.time);
+    total.power.append_range(each.power);
   }
   all.push_back(total);
   for (const CapResponse& each : all) {
@@ -89,7 +89,12 @@ void bench_calibration() {
                                                 {"pdgesv", 1, {1700, 3100, 6100}},
                                                 {"pdgesv", 2, {2100, 3900, 7500}},
                                                 {"pdgemm", 1, {1500, 2300, 4300}},
-                                                {"pdgemm", 2, {1900, 2900, 5300}}}) {
+                                                {"pdgemm", 2, {1900, 2900, 5300}},
+                                                {"spmv --iterations 100", 1, {55, 100, 180}},
+                                                {"spmv --iterations 100 --stencil 27", 2, {45, 75, 130}},
+                                                {"cg --iterations 100 --stencil 27", 1, {40, 70, 120}},
+                                                {"cg --iterations 100", 2, {60, 110, 170}},
+                                                {"pcg", 2, {50, 90, 140}}}) {
       for (const int n : orders)
         must_run(sandbox, fmt::format("mpirun -np {} joulecast-kernel {} --n {} --runs real.csv", ranks, kernel, n));
     }

@@ -4,6 +4,7 @@
 #include <exception>
 #include <functional>
 #include <map>
+#include <print>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,13 @@ int main(int argc, char** argv) {
         {"native", bench::bench_native},
         {"schedule-savings", bench::bench_schedule_savings},
         {"schedule-speed", bench::bench_schedule_speed},
+        {"sparse", bench::bench_sparse},
+        {"sparse-accuracy",
+         [&] { bench::bench_other_accuracy(bench::sparse_kernels, number(1, 11000), number(2, 60)); }},
+        {"sparse-sweeps", bench::bench_sparse_sweeps},
         {"validation", bench::bench_validation},
-        {"variant-accuracy", [&] { bench::bench_variant_accuracy(number(1, 9000), number(2, 120)); }},
+        {"variant-accuracy",
+         [&] { bench::bench_other_accuracy(bench::variant_kernels, number(1, 9000), number(2, 120)); }},
         {"variants", bench::bench_variants}};
     if (name.empty()) {
       for (const char* each : {"native", "campaign", "accuracy", "monitor"}) benchmarks.at(each)();
@@ -45,7 +51,7 @@ int main(int argc, char** argv) {
       return 2;
     }
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    std::println(stderr, "{}", error.what());
     return 1;
   }
   return 0;

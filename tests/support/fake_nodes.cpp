@@ -65,6 +65,29 @@ RunningRapl::RunningRapl(const Sandbox& sandbox, const std::string& sysfs, doubl
   });
 }
 
+std::string fake_nvml(const Sandbox& sandbox) {
+  sandbox.write("nvml.c", R"(#include <sys/stat.h>
+    #include <time.h>
+    static double seconds(struct timespec time) { return time.tv_sec - 1.7e9 + time.tv_nsec / 1e9; }
+    int nvmlInit_v2(void) { return 0; }
+    const char* nvmlErrorString(int status) { return status == 15 ? "GPU is lost" : "?"; }
+    int nvmlDeviceGetCount_v2(unsigned* count) { return *count = 2, 0; }
+    int nvmlDeviceGetHandleByIndex_v2(unsigned index, long* handle) { return *handle = index, 0; }
+    int nvmlDeviceGetTotalEnergyConsumption(long handle, unsigned long long* millijoules) {
+      struct stat file;
+      if (stat("lost", &file) == 0) return 15;
+      struct timespec clock;
+      clock_gettime(CLOCK_REALTIME, &clock);
+      const double now = (long)(10 * seconds(clock)) / 10.0;
+      const double busy = handle == 0 && stat("busy", &file) == 0 ? now - seconds(file.st_mtim) : 0;
+      *millijoules = 1e3 * (50 * now + (busy > 0 ? 200 * busy : 0));
+      return 0;
+    })");
+  const Output built = sandbox.run("mkdir nvml; cc -shared -fPIC nvml.c -o nvml/libnvidia-ml.so.1");
+  if (built.status != 0) throw std::runtime_error(built.err);
+  return "JOULECAST_GPU_METER=nvml LD_LIBRARY_PATH=$PWD/nvml ";
+}
+
 std::string two_node_launcher(const Sandbox& sandbox) {
   cpu_set_t allowed;
   sched_getaffinity(0, sizeof allowed, &allowed);

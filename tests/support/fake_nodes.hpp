@@ -33,6 +33,11 @@ class RunningRapl {
   std::jthread writer_;
 };
 
+/// Builds an NVML with two GPUs, whose counters move every 0.1 s. Both draw 50 W, and the first 200 W more from the
+/// moment that the file "busy" is made. If the file "lost" exists, reading fails. Returns what a command needs in front
+/// to load it.
+std::string fake_nvml(const Sandbox& sandbox);
+
 /// An mpirun command for two "nodes" on loopback. Each has its own daemon, one CPU, and its sysfs in sys-2 or sys-3.
 std::string two_node_launcher(const Sandbox& sandbox);
 

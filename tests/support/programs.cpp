@@ -17,10 +17,10 @@
 namespace joulecast::testing {
 namespace {
 
-/// Shared memory within a node, and everything else on loopback.
+/// Shared memory within a node, and everything else on loopback. No test sees this machine's GPUs.
 constexpr const char* mpi_settings =
     "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader "
-    "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo";
+    "OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_tcp_if_include=lo JOULECAST_GPU_METER=none CUDA_VISIBLE_DEVICES=";
 
 double seconds(timeval time) { return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec); }
 

@@ -53,6 +53,6 @@ inline double number(const Json& row, const char* column) { return row.at(column
 
 std::string read_file(const std::filesystem::path& path);
 
-inline bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
+inline bool contains(const std::string& text, const std::string& part) { return text.contains(part); }
 
 }  // namespace joulecast::testing

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <random>
 
+#include "sim/model/problem.hpp"
+
 namespace joulecast::testing {
 
 namespace {
@@ -29,6 +31,19 @@ std::string random_scenario(const KernelTrio& kernels, unsigned seed, double mos
 
   const std::string_view kernel = kernels.at(seed % 3);
   std::string text;
+  while (text.empty() && kernels == sparse_kernels) {
+    const double ranks = log_uniform(2, 400);
+    const int stencil = one_of(std::array{7, 27});
+    const double side = std::round(log_uniform(4, 120) * std::cbrt(ranks));
+    const double iterations = log_uniform(5, 2000);
+    const double halos = (kernel == "pcg" ? 20 : 1) * std::min(ranks, stencil - 1.0) * 0.7;
+    const double messages = iterations * ranks * (halos + (kernel == "spmv" ? 1 : 2 * std::log2(ranks)));
+    if (messages < 40'000 || messages > most_messages || cubest_grid(static_cast<int>(ranks)).layers > side) continue;
+    text = fmt::format("kernel: {}\nn: {}\nranks: {}\nstencil: {}\niterations: {}\n", kernel, side, ranks, stencil,
+                       iterations);
+    if (kernel != "spmv") text += one_of(std::array{"variant: classical\n", "variant: fused\n"});
+    if (ranks <= 64 && !always_throttled && uniform() < 0.4) return text + "platform: a30-cluster\ndevice: gpu\n";
+  }
   while (text.empty()) {
     const double ranks = kernel == "ime" || uniform() < 0.5 ? std::pow(log_uniform(2, 24), 2) : log_uniform(2, 600);
     const double n = log_uniform(600, 40'000);

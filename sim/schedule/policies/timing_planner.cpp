@@ -1,6 +1,7 @@
 // least-carbon and least-cost where a job, once started, runs to its end. First each waiting job books nodes, so that
 // no other makes it late. Then each moves to the cheapest start that those bookings allow, and starts if that is now.
 #include <algorithm>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -140,8 +141,7 @@ class TimingPlanner : public Planner {
       if (each->booked < never) promised_[each->job] = each->booked;
     }
     std::ranges::sort(crowded_out);
-    crowded_out.resize(std::min<std::size_t>(crowded_out.size(), 2));
-    late.insert(late.end(), crowded_out.begin(), crowded_out.end());
+    late.append_range(std::span(crowded_out).first(std::min<std::size_t>(crowded_out.size(), 2)));
     for (Waiting* each : late) {
       cancel(*each);
       book(*each, earliest(*each));

@@ -27,11 +27,9 @@ class ColumnReader {
       const auto holds = [&](const auto& suits) {
         return std::ranges::any_of(table.rows, [&](const CsvRow& row) { return suits(row.cells[column]); });
       };
-      const bool has_numbers = holds([](const std::string& cell) {
-        return cell.find_first_of("0123456789") <= 1 && cell.find(':') == std::string::npos;
-      });
-      const bool has_times =
-          !has_numbers && holds([](const std::string& cell) { return cell.find(':') != std::string::npos; });
+      const bool has_numbers =
+          holds([](const std::string& cell) { return cell.find_first_of("0123456789") <= 1 && !cell.contains(':'); });
+      const bool has_times = !has_numbers && holds([](const std::string& cell) { return cell.contains(':'); });
       if (has_times || (column >= table.time_column && column < after_time)) continue;
       named_.push_back(column);
       if (has_numbers) numeric_.push_back(column);

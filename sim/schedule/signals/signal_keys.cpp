@@ -24,8 +24,7 @@ bool is_value(const YamlValue& item, SignalKind kind) {
   std::ignore = std::strtod(text.c_str(), &rest);
   if (rest == text.c_str() || std::isalpha(static_cast<unsigned char>(text.front())) != 0) return false;
   const std::string_view symbol(rest);
-  return symbol.empty() || (symbol.find('.') == std::string_view::npos &&
-                            (symbol.find_first_of(" ,") == 0 || unit_named_in(symbol, kind)));
+  return symbol.empty() || (!symbol.contains('.') && (symbol.find_first_of(" ,") == 0 || unit_named_in(symbol, kind)));
 }
 
 /// Reads the values of one signal, which must agree in their currency.
@@ -107,8 +106,7 @@ void read_file_option(const YamlValue& entry, SignalFile& file) {
 
 SignalPointer read_mapping(const YamlValue& item, SignalKind kind, const SignalContext& context) {
   const std::vector<YamlValue> any = item.entries();
-  if (!any.empty() && any.front().name().find(':') != std::string::npos)
-    return read_daily(item, {kind, {}}, context.zone);
+  if (!any.empty() && any.front().name().contains(':')) return read_daily(item, {kind, {}}, context.zone);
   std::vector<std::string> names = {"file", "column",     "repeat", "timezone", "dates",
                                     "gaps", "peak_power", "daily",  "green",    "brown"};
   if (find_entry(any, "daily") != nullptr) names = {"daily"};

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <map>
 #include <regex>
+#include <utility>
 
 #include "sim/io/input_error.hpp"
 #include "sim/io/values.hpp"
@@ -40,7 +41,7 @@ std::optional<SignalUnit> price_unit(const std::string& text) {
   std::smatch match;
   if (carbon_unit(text)) return std::nullopt;
   if (std::regex_search(text, match, cents)) {
-    const bool is_euro = match.str().find("€") != std::string::npos || match.str().find("eur") != std::string::npos;
+    const bool is_euro = match.str().contains("€") || match.str().contains("eur");
     return SignalUnit{0.01 / energy_of(match[1]).value, is_euro ? "EUR" : ""};
   }
   if (!std::regex_search(text, match, whole)) return std::nullopt;
@@ -77,9 +78,7 @@ std::optional<SignalUnit> unit_named_in(std::string_view text, SignalKind kind) 
   return kind == SignalKind::carbon ? carbon_unit(lower) : price_unit(lower);
 }
 
-const char* example_unit(SignalKind kind) {
-  return std::array{"g/kWh", "EUR/MWh", "kW"}.at(static_cast<std::size_t>(kind));
-}
+const char* example_unit(SignalKind kind) { return std::array{"g/kWh", "EUR/MWh", "kW"}.at(std::to_underlying(kind)); }
 
 SignalUnit parse_signal_unit(std::string_view text, SignalKind kind) {
   if (auto unit = unit_named_in(text, kind)) return *unit;

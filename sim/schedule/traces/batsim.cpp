@@ -133,7 +133,7 @@ class BatsimReader {
       if (key == "repeat") profile.repeat = field.value().get_double();
       if (key == "ret") profile.fails = field.value().get_int64() != 0;
       if (key != "seq") continue;
-      for (const json::value name : field.value().get_array()) profile.sequence.push_back(text_of(name));
+      for (auto name : field.value().get_array()) profile.sequence.push_back(text_of(name.value()));
     }
     return profile;
   }

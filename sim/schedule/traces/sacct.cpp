@@ -216,8 +216,7 @@ class SacctReader {
 
   [[nodiscard]] int count(Column one, Column other, std::string_view key) const {
     double found = number({one, other}, 1024);
-    if (const std::string list = found < 0 ? "," + std::string(row_[resources]) : "";
-        list.find(key) != std::string::npos) {
+    if (const std::string list = found < 0 ? "," + std::string(row_[resources]) : ""; list.contains(key)) {
       found = std::strtod(&list[list.find(key) + key.size()], nullptr);
     }
     return found >= 0 ? static_cast<int>(std::min(found, 1e9)) : -1;

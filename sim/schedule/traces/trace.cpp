@@ -22,13 +22,12 @@ void read_any_format(const TraceFile& file, Trace& trace) {
   const std::string_view head = without_byte_order_mark(text).substr(0, 10'000);
   const std::size_t first = head.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) throw InputError(trace.place(1), "the file is empty");
-  if (head.find('\0') != std::string_view::npos) {
+  if (head.contains('\0')) {
     throw InputError(trace.place(1), "is not text in UTF-8; if it is compressed, unpack it");
   }
   if (head[first] == '{') {
     read_batsim(text, file, trace);
-  } else if (!head.substr(first).starts_with("; ") &&
-             (boost::icontains(head, "JobID") || head.find('|') != std::string_view::npos)) {
+  } else if (!head.substr(first).starts_with("; ") && (boost::icontains(head, "JobID") || head.contains('|'))) {
     read_sacct(text, file.zone, trace);
   } else {
     read_swf(text, trace);
