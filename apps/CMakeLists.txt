@@ -15,7 +15,9 @@ if(TARGET gpu_workloads)
 endif()
 
 add_library(joulecast-smpi SHARED simulated_kernel.cpp)
-target_link_libraries(joulecast-smpi PRIVATE engine kernel_program)
+# smpirun loads Debian's libstdc++ and libgcc_s first, which are older than the compiler's. So this library brings its own
+# standard library and arithmetic routines, and shares only the unwinder.
+target_link_libraries(joulecast-smpi PRIVATE engine kernel_program -static-libstdc++ gcc)
 target_link_options(joulecast-smpi PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/simulated_kernel.map LINKER:--no-undefined)
 

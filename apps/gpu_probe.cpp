@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cmath>
 #include <future>
-#include <print>
 #include <thread>
 
 #include "apps/command_line.hpp"
@@ -201,7 +200,7 @@ int main(int argc, char** argv) {
   try {
     return joulecast::run(argc, argv);
   } catch (const std::exception& error) {
-    std::println(stderr, "joulecast: {}", error.what());
+    fmt::print(stderr, "joulecast: {}\n", error.what());
     return dynamic_cast<const joulecast::InputError*>(&error) != nullptr ? joulecast::exit_bad_input
                                                                          : joulecast::exit_failed;
   }

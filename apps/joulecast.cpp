@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <print>
 #include <regex>
 
 #include "apps/command_line.hpp"
@@ -220,13 +219,13 @@ int main(int argc, char** argv) {
     if (std::fflush(stdout) == 0) return status;
     std::perror("joulecast: cannot write to standard output");
   } catch (const joulecast::InputError& error) {
-    std::println(stderr, "{}", error.what());
+    fmt::print(stderr, "{}\n", error.what());
     return joulecast::exit_bad_input;
   } catch (const joulecast::Interrupted& interruption) {
     std::fputs("Interrupted.\n", stderr);
     return joulecast::exit_interrupted + interruption.signal;
   } catch (const std::exception& error) {
-    std::println(stderr, "joulecast: {}", error.what());
+    fmt::print(stderr, "joulecast: {}\n", error.what());
   }
   return joulecast::exit_failed;
 }

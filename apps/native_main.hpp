@@ -1,10 +1,10 @@
 #pragma once
 
+#include <fmt/core.h>
 #include <mpi.h>
 
 #include <cstdio>
 #include <exception>
-#include <print>
 
 #include "apps/exit_status.hpp"
 
@@ -23,7 +23,7 @@ inline int native_main(int argc, char** argv, int (*run)(int argc, const char* c
   try {
     status = run(argc, argv, rank, ranks);
   } catch (const std::exception& error) {
-    std::println(stderr, "joulecast: {}", error.what());
+    fmt::print(stderr, "joulecast: {}\n", error.what());
     MPI_Abort(MPI_COMM_WORLD, status);
   }
   MPI_Finalize();

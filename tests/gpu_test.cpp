@@ -105,7 +105,9 @@ BOOST_AUTO_TEST_CASE(parts_sum_to_the_total_and_sampling_holds_on_many_gpus) {
     BOOST_TEST(parts == number(row, "energy_j"), tolerance(1e-12));
     double of_nodes = 0;
     for (const CsvFile::Row& node : nodes.rows())
-      of_nodes += nodes.text(node, "kernel") == row["kernel"] ? nodes.number(node, "energy_j", 0, 1e9).value_or(0) : 0;
+      of_nodes += nodes.text(node, "kernel") == row["kernel"].get<std::string>()
+                      ? nodes.number(node, "energy_j", 0, 1e9).value_or(0)
+                      : 0;
     BOOST_TEST(of_nodes == number(row, "energy_j"), tolerance(1e-5));
   }
 }

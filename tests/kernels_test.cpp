@@ -103,7 +103,7 @@ BOOST_AUTO_TEST_CASE(any_order_grid_and_block_passes_the_check) {
   }
   const Json others =
       simulate("kernel: [pdgesv, pdgemm]\ngrid: [1x3, 5x1, 3x2]\nblock: [1, 7, 40]\n" + orders(), "execute");
-  rows.append_range(others);
+  rows.insert(rows.end(), others.begin(), others.end());
   BOOST_TEST(rows.size() == 24 + 54);
   for (const Json& row : rows) BOOST_TEST((row["status"] == "ok" && row["residual"] < 16), row);
 }

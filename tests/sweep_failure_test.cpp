@@ -1,6 +1,7 @@
 // Crashes and signals lose no finished row, and leave no process or file behind.
 #include <boost/test/unit_test.hpp>
 
+#include "sim/io/csv_file.hpp"
 #include "tests/support/complaint.hpp"
 
 namespace joulecast::testing {
@@ -75,7 +76,10 @@ BOOST_AUTO_TEST_CASE(a_crashed_worker_costs_its_own_row_only_and_simgrid_is_not_
 
 BOOST_AUTO_TEST_CASE(an_interrupted_sweep_recommends_nothing_and_leaves_no_earlier_report) {
   BOOST_TEST(simulate("kernel: ime\nn: 10\nranks: 1\n")[0]["recommended"] == 1);
-  BOOST_TEST(disturb("kill -INT -- -$main").out.ends_with(",,,\n"));
+  const CsvFile rows("output", disturb("kill -INT -- -$main").out, "recommended",
+                     std::vector<std::string>{"recommended"});
+  BOOST_TEST(!rows.rows().empty());
+  for (const CsvFile::Row& row : rows.rows()) BOOST_TEST(rows.text(row, "recommended").empty());
   BOOST_TEST(run("ls results/study").out == "nodes.csv\nresults.csv\nsockets.csv\n");
 }
 

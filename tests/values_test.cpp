@@ -67,7 +67,9 @@ BOOST_AUTO_TEST_CASE(placements_and_grids_allow_spaces) {
   for (const char* text : {"0+0", "24+", "24-24", "a+b"}) {
     check_contains(complaint_of([&] { parse_placement(text); }), "as in 24+24");
   }
-  check_contains(complaint_of([] { parse_grid("2x2x2"); }), "as in 12x12");
+  BOOST_TEST((parse_grid("2x3x4") == Grid{2, 3, 4}));
+  for (const char* text : {"2x2x2x2", "16384x16384x16384"})
+    check_contains(complaint_of([&] { parse_grid(text); }), "as in 12x12");
 }
 
 BOOST_AUTO_TEST_CASE(text_in_a_csv_cell_stays_text) {

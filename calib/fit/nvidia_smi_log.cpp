@@ -20,9 +20,9 @@ constexpr Seconds lag(1);
 constexpr Seconds shortest_run(3);
 constexpr Seconds longest_gap(5);
 
-const std::array<std::string, 3> power_columns = {"power.draw.instant [w]", "power.draw [w]", "power.draw.average [w]"};
+const std::array<std::string, 3> power_columns = {"power.draw.instant_[w]", "power.draw_[w]", "power.draw.average_[w]"};
 const std::array<std::string, 3> gpu_columns = {"index", "uuid", "pci.bus_id"};
-const std::string load_column = "utilization.gpu [%]";
+const std::string load_column = "utilization.gpu_[%]";
 
 struct Sample {
   Seconds time;  // since 1970

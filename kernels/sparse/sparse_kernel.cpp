@@ -55,7 +55,10 @@ Kernel::Facts facts_of(const SparsePlan& plan) {
           plan.memory_per_rank,
           {{.steps = plan.has_multigrid ? 1 : 0, .is_uniform = true, .is_setup = plan.has_multigrid},
            {.steps = is_solver ? 1 : 0, .is_uniform = true},
-           {.steps = plan.iterations.count, .is_uniform = true, .is_long = plan.has_multigrid}},
+           {.steps = plan.iterations.count,
+            .settling = is_solver ? 0 : rings_settle,
+            .is_uniform = true,
+            .is_long = plan.has_multigrid}},
           std::nullopt,
           plan.iterations};
 }

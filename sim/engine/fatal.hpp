@@ -1,8 +1,9 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdio>
 #include <cstdlib>
-#include <print>
 #include <string_view>
 
 namespace joulecast {
@@ -10,7 +11,7 @@ namespace joulecast {
 /// Ends the whole simulation, for a failure of one rank that cannot be thrown: it may lie under Fortran frames, and the
 /// other ranks would wait for it for ever. This is the simulated MPI_Abort.
 [[noreturn]] inline void fatal(std::string_view cause) {
-  std::println(stderr, "joulecast: {}", cause);
+  fmt::print(stderr, "joulecast: {}\n", cause);
   std::_Exit(EXIT_FAILURE);
 }
 

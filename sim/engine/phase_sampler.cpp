@@ -11,6 +11,7 @@ namespace {
 // Where steps are cheap, windows grow to so many messages, or so many measured steps.
 constexpr double cheap_window = 3'000;
 constexpr long longest_cheap_window = 32;
+constexpr double drained_window = 20'000;
 
 }  // namespace
 
@@ -29,9 +30,7 @@ PhaseSampler::PhaseSampler(int index, Phase phase, Bench& bench, DelayCurve& del
 void PhaseSampler::survey(bool is_main) {
   if (phase_.steps == 0) return;
   if (phase_.is_uniform) {
-    const long warm_up = phase_.is_long && warm_up_ == 1 ? 0 : warm_up_;
-    keep(phase_.steps <= length() + warm_up - warm_up_ ? measure(0, 0, phase_.steps)
-                                                       : measure(warm_up, warm_up, measured_));
+    survey_uniform();
     return;
   }
   const long strata = is_main ? 4 : 1;
@@ -53,6 +52,16 @@ void PhaseSampler::survey(bool is_main) {
   const Measurement last = measure(phase_.steps - 1, 1, 1);
   delays_.set_ends(first.sample.delay, last.sample.delay);
   ends_ = {first.plan, last.plan};
+}
+
+void PhaseSampler::survey_uniform() {
+  if (phase_.pipelined()) {
+    warm_up_ = measured_ = std::clamp(static_cast<long>(drained_window / step_cost_), 2L, longest_cheap_window);
+    cool_down_ = 0;
+  } else if (phase_.is_long && warm_up_ == 1) {
+    warm_up_ = 0;
+  }
+  keep(phase_.steps <= length() ? measure(0, 0, phase_.steps) : measure(warm_up_, warm_up_, measured_));
 }
 
 void PhaseSampler::keep(const Measurement& found) {
@@ -139,7 +148,11 @@ PhaseSampler::Measurement PhaseSampler::carry_out(const Plan& plan) const {
   const std::vector<StepEnd> ends = bench_.simulate(window);
   ++bench_.windows;
 
-  const StepEnd warm = warm_up > 0 ? ends[warm_up - 1] : StepEnd();
+  StepEnd warm = warm_up > 0 ? ends[warm_up - 1] : StepEnd();
+  // Ranks that get ahead take bandwidth from the last ones, and give it back when they end. Where nothing else holds
+  // them back, a step is thus what a longer run takes beyond a shorter one.
+  if (phase_.is_uniform && phase_.pipelined() && warm_up > 0)
+    warm = bench_.simulate({window.phase, window.first, warm_up, 0, window.points}).back();
   const StepEnd& last = ends[warm_up + steps - 1];
   const auto count = static_cast<double>(steps);
   const Seconds step_time = (last.time - warm.time) / count;

@@ -58,6 +58,7 @@ class PhaseSampler {
   Measurement measure_in(long first, long steps);
   Measurement measure(long first, long warm_up, long steps);
   [[nodiscard]] Measurement carry_out(const Plan& plan) const;
+  void survey_uniform();
   void keep(const Measurement& found);
 
   int index_;

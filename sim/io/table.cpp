@@ -81,7 +81,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& lines, std::str
 }
 
 std::string shell_line(std::vector<std::string> words) {
-  constexpr const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-./:=_";
+  constexpr const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-./:=_%";
   for (std::string& word : words) {
     if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) continue;
     word = "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";

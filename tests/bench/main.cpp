@@ -4,7 +4,6 @@
 #include <exception>
 #include <functional>
 #include <map>
-#include <print>
 #include <string>
 #include <vector>
 
@@ -51,7 +50,7 @@ int main(int argc, char** argv) {
       return 2;
     }
   } catch (const std::exception& error) {
-    std::println(stderr, "{}", error.what());
+    fmt::print(stderr, "{}\n", error.what());
     return 1;
   }
   return 0;
