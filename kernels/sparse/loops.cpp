@@ -8,6 +8,22 @@ namespace {
 /// In entries. Without it, one core gets half as much from memory.
 constexpr long lookahead = 1024;
 
+#ifdef __x86_64__
+template <class Loop>
+[[gnu::target("avx2,fma"), gnu::flatten]] auto with_avx2(const Loop& loop) {
+  return loop();
+}
+#endif
+
+/// One binary serves login and compute nodes alike. Vectors wider than AVX2's gain nothing here.
+template <class Loop>
+auto widest(const Loop& loop) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return with_avx2(loop);
+#endif
+  return loop();
+}
+
 /// Calls `finish` with each row and its sum. Rows are too short for a compiler's vector loops, and gathers are slower
 /// than pairs of loads.
 template <class Real, class Finish>
@@ -46,22 +62,24 @@ template <class Real, class Finish>
 
 template <class Real>
 double Loops<Real>::multiply_inner(const Csr<Real>& inner, const Operands& on) {
-  const Real* x = on.x.data();
-  Real* y = on.y.data();
-  double dot = 0;
-  if (on.form == Form::product) {
-    for_row_sums(inner, x, [&](long row, Real sum) { y[row] = sum; });
-  } else if (on.form == Form::with_dot) {
-    for_row_sums(inner, x, [&](long row, Real sum) {
-      y[row] = sum;
-      dot += double{x[row]} * sum;
-    });
-  } else if (const Real* b = on.b->data(); on.form == Form::residual) {
-    for_row_sums(inner, x, [&](long row, Real sum) { y[row] = b[row] - sum; });
-  } else {
-    for_row_sums(inner, x, [&, d = on.d->data()](long row, Real sum) { y[row] = x[row] + d[row] * (b[row] - sum); });
-  }
-  return dot;
+  return widest([&] {
+    const Real* x = on.x.data();
+    Real* y = on.y.data();
+    double dot = 0;
+    if (on.form == Form::product) {
+      for_row_sums(inner, x, [&](long row, Real sum) { y[row] = sum; });
+    } else if (on.form == Form::with_dot) {
+      for_row_sums(inner, x, [&](long row, Real sum) {
+        y[row] = sum;
+        dot += double{x[row]} * sum;
+      });
+    } else if (const Real* b = on.b->data(); on.form == Form::residual) {
+      for_row_sums(inner, x, [&](long row, Real sum) { y[row] = b[row] - sum; });
+    } else {
+      for_row_sums(inner, x, [&, d = on.d->data()](long row, Real sum) { y[row] = x[row] + d[row] * (b[row] - sum); });
+    }
+    return dot;
+  });
 }
 
 template <class Real>
@@ -78,52 +96,60 @@ double Loops<Real>::multiply_outer(const Part<Real>& part, const Vector& ghosts,
 
 template <class Real>
 double Loops<Real>::dot(const Vector& x, const Vector& y) {
-  const std::size_t n = x.size();
-  double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
-  for (std::size_t i = 0; i < n; ++i) sum += double{x[i]} * y[i];
-  return sum;
+  return widest([&] {
+    const std::size_t n = x.size();
+    double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+    for (std::size_t i = 0; i < n; ++i) sum += double{x[i]} * y[i];
+    return sum;
+  });
 }
 
 template <class Real>
 void Loops<Real>::turn(Vector& p, const Vector& u, Real beta) {
-  const std::size_t n = p.size();
+  widest([&, beta] {
+    const std::size_t n = p.size();
 #pragma omp simd
-  for (std::size_t i = 0; i < n; ++i) p[i] = u[i] + beta * p[i];
+    for (std::size_t i = 0; i < n; ++i) p[i] = u[i] + beta * p[i];
+  });
 }
 
 template <class Real>
 double Loops<Real>::advance(Vector& x, const Vector& p, Vector& r, const Vector& q, Real alpha) {
-  const std::size_t n = x.size();
-  double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
-  for (std::size_t i = 0; i < n; ++i) {
-    x[i] += alpha * p[i];
-    r[i] -= alpha * q[i];
-    sum += double{r[i]} * r[i];
-  }
-  return sum;
+  return widest([&, alpha] {
+    const std::size_t n = x.size();
+    double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+    for (std::size_t i = 0; i < n; ++i) {
+      x[i] += alpha * p[i];
+      r[i] -= alpha * q[i];
+      sum += double{r[i]} * r[i];
+    }
+    return sum;
+  });
 }
 
 template <class Real>
 double Loops<Real>::turn_and_advance(const Recurrence& on, Real alpha, Real beta) {
-  const std::size_t n = on.x.size();
-  Real* x = on.x.data();
-  Real* r = on.r.data();
-  Real* p = on.p.data();
-  Real* s = on.s.data();
-  const Real* u = on.u.data();
-  const Real* w = on.w.data();
-  double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(8)
-  for (std::size_t i = 0; i < n; ++i) {
-    p[i] = u[i] + beta * p[i];
-    s[i] = w[i] + beta * s[i];
-    x[i] += alpha * p[i];
-    r[i] -= alpha * s[i];
-    sum += double{r[i]} * r[i];
-  }
-  return sum;
+  return widest([&, alpha, beta] {
+    const std::size_t n = on.x.size();
+    Real* x = on.x.data();
+    Real* r = on.r.data();
+    Real* p = on.p.data();
+    Real* s = on.s.data();
+    const Real* u = on.u.data();
+    const Real* w = on.w.data();
+    double sum = 0;
+#pragma omp simd reduction(+ : sum) simdlen(16)
+    for (std::size_t i = 0; i < n; ++i) {
+      p[i] = u[i] + beta * p[i];
+      s[i] = w[i] + beta * s[i];
+      x[i] += alpha * p[i];
+      r[i] -= alpha * s[i];
+      sum += double{r[i]} * r[i];
+    }
+    return sum;
+  });
 }
 
 template struct Loops<double>;

@@ -103,7 +103,7 @@ const std::vector<Parameter>& parameters() {
               FITTED(sparse.energy_per_flop, energy, 0, 1e-6, "package energy of one such flop")),
       or_else(1, "the least that a product must move",
               FITTED(sparse.traffic, run_time, 0.25, 16, "the bandwidth that a sparse product takes, over its bytes")),
-      or_else(80, "about what an AMD EPYC takes",
+      or_else(60, "about what an AMD EPYC takes",
               FITTED(sparse.setup_passes, run_time, 1, 1e4, "building a level of multigrid, in such products")),
       FITTED(power.idle, energy, 0, 1e4, "package power of a socket without ranks"),
       FITTED(power.awake, energy, 0, 1e4, "package power of a socket with ranks, before they are counted"),
