@@ -10,8 +10,10 @@ add_executable(joulecast-probe probe.cpp)
 target_link_libraries(joulecast-probe PRIVATE kernels recorder CLI11::CLI11)
 
 if(TARGET gpu_workloads)
-  add_executable(joulecast-gpu-probe gpu_probe.cpp)
-  target_link_libraries(joulecast-gpu-probe PRIVATE gpu_workloads meters io CLI11::CLI11)
+  add_library(gpu_probe OBJECT gpu_probe.cpp)
+  target_link_libraries(gpu_probe PUBLIC gpu_workloads meters io PRIVATE CLI11::CLI11)
+  add_executable(joulecast-gpu-probe)
+  target_link_libraries(joulecast-gpu-probe PRIVATE gpu_probe gpu_workloads CUDA::cudart_static CUDA::cusparse CUDA::cublas)
 endif()
 
 add_library(joulecast-smpi SHARED simulated_kernel.cpp)

@@ -75,7 +75,10 @@ class GpuProbe {
     auto power = std::async(std::launch::async, [&] { return mean_power(); });
     Seconds window;
     double turns = 0;
-    for (; power.wait_for(0s) != std::future_status::ready; turns += static_cast<double>(batch)) window += run_batch();
+    while (power.wait_for(0s) != std::future_status::ready) {
+      window += run_batch();
+      turns += static_cast<double>(batch);
+    }
 
     for (const Activity activity : {Activity::gpu_copy, Activity::gpu_stream, Activity::gpu_gemm}) {
       if (problem.kernel == to_text(activity))

@@ -1,6 +1,8 @@
 // joulecast measure, on counters that run at a known power.
+#include <fmt/core.h>
 #include <boost/test/unit_test.hpp>
 
+#include "sim/io/runs_file.hpp"
 #include "tests/support/complaint.hpp"
 #include "tests/support/fake_nodes.hpp"
 
@@ -90,6 +92,28 @@ BOOST_AUTO_TEST_CASE(each_gpu_has_its_energy_and_a_timeline_and_is_part_of_the_s
   const Output lost = run(command + "touch lost");
   check_contains(lost.err, "gpu      not measured: NVML's nvmlDeviceGetTotalEnergyConsumption says: GPU is lost");
   BOOST_TEST((lost.status == 0 && written()["gpu_j"].is_null() && written()["package_j"].is_number()));
+}
+
+BOOST_AUTO_TEST_CASE(the_gpu_probe_checks_its_answers_and_takes_power_between_steps_of_the_counter,
+                     *boost::unit_test::precondition([](auto /*test*/) {
+                       return std::filesystem::exists(JOULECAST_BIN "/gpu-probe-on-host");
+                     })) {
+  const std::string probe = fake_nvml(*this) + "gpu-probe-on-host ";
+  BOOST_TEST(run(probe + "node").json()["values"] ==
+             (Json{{"gpu.per_node", 2}, {"gpu.memory", 1U << 30U}, {"gpu.single_speedup", 2}, {"gpu.tdp", 300}}));
+  for (const char* what :
+       {"idle", "gpu-copy --n 8", "gpu-stream --n 1000", "gpu-gemm --n 30", "spmv --n 12 --stencil 27", "cg --n 12"}) {
+    const Output output =
+        run(fmt::format("{}{} --time 0.5s --placement 1+0 --runs gpu.csv && touch -d '1 hour ago' busy", probe, what));
+    BOOST_TEST(output.status == 0, output.err);
+  }
+  const std::vector<MeasuredRun> runs = parse_runs("gpu.csv", read("gpu.csv"));
+  BOOST_TEST_REQUIRE(runs.size() == 6);
+  for (const MeasuredRun& each : runs)
+    BOOST_TEST((each.energies.gpu.value_or(Joules()) / each.window).value == (each.drives_gpus() ? 250.0 : 50.0),
+               tolerance(0.1));
+  BOOST_TEST(run("joulecast validate a30-cluster gpu.csv --format json").json()["runs"].size() == 6);
+  check_contains(run(probe + "cg --n 300").err, "GiB on the GPU, which has 1 GiB");
 }
 
 BOOST_AUTO_TEST_CASE(a_signal_reaches_the_command_and_the_result_is_still_written) {

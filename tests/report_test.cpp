@@ -51,7 +51,7 @@ struct Fixture : PaperPlatform {
   }
 
   static void check_sound(const Json& page, const std::vector<std::string>& charts) {
-    BOOST_TEST(page["charts"] == Json(charts));
+    BOOST_TEST(page["charts"] == Json(charts), page["charts"].dump());
     BOOST_TEST((page["fetched"] == 0 && page["foreign"] == 0 && page["injected"] == false && page["fits"] == true));
     BOOST_TEST(!std::regex_search(page["text"].get<std::string>(), std::regex("undefined|NaN|null")));
   }
@@ -70,8 +70,8 @@ BOOST_AUTO_TEST_CASE(a_scaling_study_splits_its_energy_into_cpu_and_gpu) {
     menu.onchange();
     return {page: page(), series: menu.value, dynamic: pointsOf('Static and dynamic energy', 'GPU, dynamic')};)js");
   check_sound(seen["page"],
-              {"Energy against time", "Energy by ranks", "Time by ranks", "Where the energy goes",
-               "What it is spent on", "Power over time", "Time", "Static and dynamic energy",
+              {"Energy against time, near the front", "Energy against time", "Energy by ranks", "Time by ranks",
+               "Where the energy goes", "What it is spent on", "Power over time", "Time", "Static and dynamic energy",
                "Dynamic energy per unknown", "Dynamic energy per iteration", "Peak power", "Peak power of a GPU"});
   BOOST_TEST(seen["series"] == "pcg on GPUs, 7 points, weak, n = 40 a rank");
   BOOST_TEST(seen["dynamic"][1].get<double>() == number(rows[3], "gpu_dynamic_j"), boost::test_tools::tolerance(1e-5));

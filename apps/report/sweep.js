@@ -167,19 +167,19 @@ function showScaling() {
   select.onchange = () => {
     clear(charts);
     const rows = studies[select.selectedIndex][1].sort((a, b) => a.ranks - b.ranks);
-    const draw = (title, note, type, unit, lines) => {
+    const draw = (title, note, type, unit, lines, factor = 1) => {
       const shown = lines.filter(([, column]) => rows.some((row) => row[column]));
       const stacked = type === 'bar';
       if (!shown.length) return;
-      chart(charts, title, note, type, shown.map(([label, column, index]) => series(label, index, rows.map((row) => row[column]), stacked ? {borderWidth: 0} : {})),
+      chart(charts, title, note, type, shown.map(([label, column, index]) => series(label, index, rows.map((row) => factor * row[column]), stacked ? {borderWidth: 0} : {})),
             {scales: {x: {stacked, title: {display: true, text: rows[0].device === 'gpu' ? 'GPUs' : 'ranks'}},
                       y: {stacked, beginAtZero: true, title: {display: true, text: unit}}}}, rows.map((row) => row.ranks));
     };
     draw('Time', '', 'line', 'time (s)', [['all', 'time_s', 0], ['set-up', 'setup_time_s', 1], ['solve', 'solve_time_s', 2]]);
     draw('Static and dynamic energy', 'CPU is packages and DRAM', 'bar', 'energy (J)',
          [['CPU, static', 'cpu_static_j', 5], ['CPU, dynamic', 'cpu_dynamic_j', 0], ['GPU, static', 'gpu_static_j', 4], ['GPU, dynamic', 'gpu_dynamic_j', 1]]);
-    draw('Dynamic energy per unknown', parts, 'line', 'J', [['per unknown', 'dynamic_j_per_unknown', 2]]);
-    draw('Dynamic energy per iteration', 'Without the set-up', 'line', 'J', [['per iteration', 'dynamic_j_per_iteration', 2]]);
+    draw('Dynamic energy per unknown', parts, 'line', 'energy (\u00b5J)', [['per unknown', 'dynamic_j_per_unknown', 2]], 1e6);
+    draw('Dynamic energy per iteration', 'Without the set-up', 'line', 'energy (J)', [['per iteration', 'dynamic_j_per_iteration', 2]]);
     draw('Peak power', `${parts} of all nodes`, 'line', 'power (W)', [['peak', 'peak_power_w', 3]]);
     draw('Peak power of a GPU', '', 'line', 'power (W)', [['one GPU', 'gpu_peak_w', 1]]);
   };

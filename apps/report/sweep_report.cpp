@@ -43,10 +43,11 @@ std::string sweep_report(const std::string& name, const Study& study) {
                {"platforms", Json::array()}};
   for (const Platform* platform : platforms_of(study.results)) data["platforms"].push_back(page_platform(*platform));
   std::string answer = "No configuration can run; the table says why.";
-  std::pair<bool, int> largest;
+  std::tuple<bool, bool, int> largest;
   for (const Choice& choice : study.choices) {
     data["choices"].push_back(page_choice(study, choice));
-    const std::pair size(choice.problem.n_per_rank == 0, choice.problem.n);
+    const std::tuple size(choice.problem.n_per_rank == 0, choice.problem.task != Task::sparse_product,
+                          choice.problem.n);
     if (size <= largest) continue;
     largest = size;
     data["first_choice"] = data["choices"].size() - 1;

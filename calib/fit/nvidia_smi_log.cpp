@@ -7,6 +7,7 @@
 #include <boost/algorithm/string.hpp>
 #include <map>
 #include <optional>
+#include <ranges>
 
 #include "sim/io/csv_file.hpp"
 #include "sim/io/time_stamps.hpp"
@@ -102,12 +103,18 @@ std::optional<Watts> mean_power(const std::map<std::string, Series>& log, Second
   return energy / (to - from);
 }
 
-/// The end of a level opening that is as low as any power in the log, and is known to be idle or is followed by work.
-Seconds end_of_idle(const Series& series) {
-  const Watts lowest = std::ranges::min(series, {}, &Sample::power).power;
+Watts lowest_of(const Series& series) { return std::ranges::min(series, {}, &Sample::power).power; }
+
+/// The end of a level opening that is as low as any power of its GPU. It must be known to be idle, or be near a level
+/// from which some GPU rises to work.
+Seconds end_of_idle(const Series& series, const std::map<std::string, Series>& log) {
+  const Watts lowest = lowest_of(series);
   const auto rise =
       std::ranges::find_if(series, [&](const Sample& each) { return each.power > lowest * 1.1 + Watts(1); });
-  const bool works = std::ranges::max(series, {}, &Sample::power).power > lowest * 1.3;
+  const bool works = std::ranges::any_of(log | std::views::values, [&](const Series& other) {
+    const Watts near = lowest_of(other) * 1.3;
+    return lowest <= near && std::ranges::max(other, {}, &Sample::power).power > near;
+  });
   if (rise == series.begin() || (!works && !std::all_of(series.begin(), rise, std::mem_fn(&Sample::is_known_idle))))
     return {};
   return (rise - 1)->time;
@@ -118,7 +125,7 @@ std::optional<MeasuredRun> idle_opening(const std::string& name, const std::map<
   Seconds to = never;
   for (const auto& [gpu, series] : log) {
     from = std::max(from, series.front().time);
-    to = std::min(to, end_of_idle(series));
+    to = std::min(to, end_of_idle(series, log));
   }
   const auto power = to >= from + lag ? mean_power(log, from, to) : std::nullopt;
   if (!power) return std::nullopt;

@@ -73,6 +73,10 @@ std::string fake_nvml(const Sandbox& sandbox) {
     const char* nvmlErrorString(int status) { return status == 15 ? "GPU is lost" : "?"; }
     int nvmlDeviceGetCount_v2(unsigned* count) { return *count = 2, 0; }
     int nvmlDeviceGetHandleByIndex_v2(unsigned index, long* handle) { return *handle = index, 0; }
+    int nvmlDeviceGetHandleByPciBusId_v2(const char* id, long* handle) { return *handle = 0; }
+    int nvmlDeviceGetIndex(long handle, unsigned* index) { return *index = handle, 0; }
+    int nvmlDeviceGetEnforcedPowerLimit(long handle, unsigned* milliwatts) { return *milliwatts = 300000, 0; }
+    int nvmlDeviceGetUtilizationRates(long handle, unsigned* percent) { return percent[0] = percent[1] = 0; }
     int nvmlDeviceGetTotalEnergyConsumption(long handle, unsigned long long* millijoules) {
       struct stat file;
       if (stat("lost", &file) == 0) return 15;
