@@ -9,6 +9,7 @@
 
 #include "apps/slurm_lines.hpp"
 #include "kernels/kernel_list.hpp"
+#include "sim/io/input_error.hpp"
 #include "sim/io/option_keys.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
@@ -158,6 +159,11 @@ void add_sparse_caveats(const std::vector<Result>& results, std::vector<std::str
     return each.prediction &&
            each.prediction->iterations.value_or(Iterations()).source == Iterations::Source::estimated;
   };
+  const auto falls_short = [](const Result& each) {
+    return each.prediction && misses_tolerance(each.asked.configuration.problem, each.prediction->residual.value_or(0));
+  };
+  if (std::ranges::any_of(results, falls_short))
+    all.emplace_back("Rounding keeps some residuals above their tolerance.");
   if (std::ranges::any_of(results, is_estimated))
     all.emplace_back(
         R"(Iterations are estimated from real solves on one rank; "iterations" gives a count that you know.)");
@@ -181,8 +187,10 @@ Advice advise(const Study& study, const Choice& choice) {
     return advice;
   }
   const Result& best = study.results[*choice.best];
-  advice.answer = fmt::format("For n = {}, run {}: it should take {}", n, in_words(study, best.asked),
-                              in_words(study.goal.objective, best.cost()));
+  const std::string& file = best.asked.configuration.problem.sparse.matrix;
+  advice.answer =
+      fmt::format("For {}, run {}: it should take {}", file.empty() ? fmt::format("n = {}", n) : printable(file),
+                  in_words(study, best.asked), in_words(study.goal.objective, best.cost()));
   const Result* plain = study.plain(choice);
   if (plain != nullptr && plain->asked != best.asked) {
     advice.answer += fmt::format(", {} than the plain way (all {}, no cap{})",

@@ -152,7 +152,7 @@ Material from_nodes(const CalibrateOptions& options, const Platform& base, Stage
 
 std::string report(const Fit& fit, std::size_t runs) {
   std::string text =
-      fmt::format("Fitted to {} configurations; {}.\n", fit.configurations, describe(fit.omissions, runs));
+      fmt::format("Fitted to {}; {}.\n", counted(fit.configurations, "configuration"), describe(fit.omissions, runs));
   std::vector<std::string> misses;
   misses.reserve(fit.scatter.size());
   for (const auto& [kind, miss] : fit.scatter) misses.push_back(fmt::format("{} {:.1f} %", kind, 100 * miss));

@@ -70,7 +70,7 @@ int calibrate(const CalibrateOptions& options);
 
 struct ValidateOptions {
   std::string platform;
-  std::string runs;
+  std::vector<std::string> runs;
   std::optional<std::filesystem::path> output;
   bool fastest = false;
   Seconds min_time;

@@ -11,8 +11,9 @@ std::string GpuMeasurement::add_to(nlohmann::ordered_json& object) const {
     return log_.failure().empty() ? "" : "gpu      not measured: " + log_.failure() + "\n";
   const Reading idle = *start_ - *before_;
   const Reading used = *end_ - *start_;
+  if (used.time < GpuLog::shortest_window) return "gpu      not measured: that takes a command of a second or more\n";
   if (std::ranges::any_of(used.sockets, [](const auto& gpu) { return gpu.second.package == Joules(); }))
-    return "gpu      not measured: the command ended before the counters moved\n";
+    return "gpu      not measured: a counter did not move\n";
 
   std::string text;
   for (const auto& [gpu, energy] : used.sockets) {

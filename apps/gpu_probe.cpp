@@ -35,7 +35,7 @@ class GpuProbe {
   explicit GpuProbe(Seconds duration) : duration_(duration) {
     node_.processor = gpu_.name;
     node_.values = {
-        {"gpu.per_node", 1}, {"gpu.memory", gpu_.memory.value}, {"gpu.single_speedup", gpu_.single_speedup}};
+        {"gpu.per_node", gpu_.count}, {"gpu.memory", gpu_.memory.value}, {"gpu.single_speedup", gpu_.single_speedup}};
     try {
       nvml_ = Nvml::open();
       if (!nvml_) throw MeterError("NVML is not installed, or is switched off");

@@ -131,6 +131,8 @@ void print_text(const KernelOutcome& outcome, const Tally& total) {
   if (outcome.verdict) {
     fmt::print("residual   {:.3g} ({})\n", outcome.verdict->residual,
                outcome.verdict->failure.empty() ? "passed" : "FAILED");
+    if (outcome.verdict->failure.empty() && misses_tolerance(problem, outcome.verdict->residual))
+      fmt::print("note       rounding keeps the residual above the tolerance of {:g}\n", problem.sparse.tolerance);
     if (const auto error = outcome.verdict->error)
       fmt::print("error      {:.3g} of the manufactured solution\n", *error);
   }

@@ -12,6 +12,7 @@
 #include "calib/fit/validation.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/input_error.hpp"
+#include "sim/io/option_keys.hpp"
 #include "sim/io/platform_file.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/values.hpp"
@@ -26,8 +27,10 @@ std::string run_table(const std::vector<Comparison>& comparisons) {
                                                   "predicted", "error"}};
   for (const Comparison& each : comparisons) {
     const Configuration& asked = each.run.configuration;
+    std::string kernel = asked.problem.kernel;
+    for (const std::string& phrase : option_phrases(asked.problem)) kernel += ", " + phrase;
     auto& line =
-        lines.emplace_back(std::vector{asked.problem.kernel, to_text(asked.problem.precision),
+        lines.emplace_back(std::vector{kernel, to_text(asked.problem.precision),
                                        each.time && asked.problem.n > 0 ? std::to_string(asked.problem.n) : "",
                                        std::to_string(asked.ranks), to_text(asked.placement), to_text(asked.throttle)});
     for (const auto& pair : {each.time, each.power, each.energy}) {
@@ -57,9 +60,9 @@ std::string summary_table(const std::vector<ErrorSummary>& summaries) {
 
 int validate(const ValidateOptions& options) {
   const Platform platform = read_platform(find_platform(options.platform));
-  const std::vector<MeasuredRun> runs = read_measurements({options.runs}, say);
+  const std::vector<MeasuredRun> runs = read_measurements(options.runs, say);
   const std::string title =
-      fmt::format("{}-on-{}", platform.name, printable(std::filesystem::path(options.runs).stem().string()));
+      fmt::format("{}-on-{}", platform.name, printable(std::filesystem::path(options.runs.front()).stem().string()));
   const std::filesystem::path page = options.output.value_or("results") / title / ResultFolder::report_name;
   if (options.output) prepare_file(page);
   StagedProgress progress;
@@ -67,7 +70,8 @@ int validate(const ValidateOptions& options) {
       platform, runs, {options.fastest, options.min_time, options.allow_busy, progress.workers(options.jobs)});
   progress.clear();
   const std::vector<ErrorSummary> summaries = summarise(comparisons);
-  if (summaries.empty()) throw InputError(options.runs, "nothing to compare; " + describe(omissions, runs.size()));
+  if (summaries.empty())
+    throw InputError(options.runs.front(), "nothing to compare; " + describe(omissions, runs.size()));
 
   if (options.format == Format::json) {
     fmt::print("{{\n\"runs\": {},\n\"summary\": {}}}\n", to_json(records_of(comparisons)),

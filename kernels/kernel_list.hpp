@@ -62,6 +62,12 @@ inline Grid usual_grid(const Problem& problem, int ranks) {
 
 inline bool has_usual_grid(const Problem& problem) { return problem.grid == usual_grid(problem, problem.grid.ranks()); }
 
+/// Whether rounding has left the true residual of a solve well above what was asked for.
+inline bool misses_tolerance(const Problem& problem, double residual) {
+  return kernel_named(problem.kernel).task == Task::sparse_solve && !problem.sparse.iterations &&
+         residual > 2 * problem.sparse.tolerance;
+}
+
 inline double unknowns_of(const Problem& problem) {
   const double n = problem.n;
   return grid_shape(problem) == GridShape::box ? n * n * n : n;

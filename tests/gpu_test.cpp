@@ -88,6 +88,31 @@ BOOST_AUTO_TEST_CASE(a_cap_holds_and_a_tighter_one_is_never_faster) {
   check_contains(rows[3]["status"], "above the 50 W that an awake GPU draws");
 }
 
+BOOST_AUTO_TEST_CASE(a_limit_on_slowdown_is_against_gpus_without_a_cap) {
+  for (const Json& row :
+       on_gpus("kernel: spmv\nn: 100\nranks: 1\ngpu_power_cap: [80 W, 100 W]\nlimits: {slowdown: 10 %}\n"))
+    BOOST_TEST(row["within_limits"] == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_measured_sum_holds_the_gpus_and_only_driven_ones_can_raise_their_cap) {
+  const Json rows = simulate(
+      "platform: gpus.yaml\nkernel: spmv\nn: 100\nranks: 1\nplacement: 1+0\niterations: 10000\ndevice: [cpu, gpu]\n");
+  std::string sums = "kernel,n,iterations,ranks,placement,device,time_s,energy_j,gpu_j\n";
+  for (const Json& row : rows) {
+    for (const std::string& of_gpus : {std::string(), row["gpu_j"].dump()})
+      sums += fmt::format("spmv,100,10000,1,1+0,{},{},{},{}\n", row["device"].get<std::string>(), number(row, "time_s"),
+                          number(row, "energy_j"), of_gpus);
+  }
+  write("sums.csv", sums);
+  const Json compared = run("joulecast validate gpus.yaml sums.csv --format json").json()["runs"];
+  BOOST_TEST(compared.size() == 4);
+  for (const Json& each : compared)
+    BOOST_TEST((std::abs(number(each, "energy_error")) < 1e-4 && each["covers"] == "package+dram+gpu"), each.dump());
+  write("tight.yaml", "base: gpus.yaml\ngpu: {tdp: 150 W}\n");
+  BOOST_TEST(run("joulecast calibrate --from sums.csv --base tight.yaml -o fitted.yaml").status == 0);
+  BOOST_TEST(read_platform(path("fitted.yaml")).gpu.tdp.value == 150.0);
+}
+
 BOOST_AUTO_TEST_CASE(parts_sum_to_the_total_and_sampling_holds_on_many_gpus) {
   const std::string scenario = "kernel: [cg, pcg]\nn: 200\nranks: 27\niterations: 300\n";
   const Json full = on_gpus(scenario, "full");

@@ -89,6 +89,7 @@ BOOST_AUTO_TEST_CASE(each_gpu_has_its_energy_and_a_timeline_and_is_part_of_the_s
   }
   BOOST_TEST(integral == number(gpu, "gpu_j"), tolerance(1e-9));
 
+  check_contains(run(command + "sleep 0.3").err, "gpu      not measured: that takes a command of a second or more");
   const Output lost = run(command + "touch lost");
   check_contains(lost.err, "gpu      not measured: NVML's nvmlDeviceGetTotalEnergyConsumption says: GPU is lost");
   BOOST_TEST((lost.status == 0 && written()["gpu_j"].is_null() && written()["package_j"].is_number()));
@@ -102,7 +103,7 @@ BOOST_AUTO_TEST_CASE(the_gpu_probe_checks_its_answers_and_takes_power_between_st
   BOOST_TEST(run(probe + "node").json()["values"] ==
              (Json{{"gpu.per_node", 2}, {"gpu.memory", 1U << 30U}, {"gpu.single_speedup", 2}, {"gpu.tdp", 300}}));
   for (const char* what :
-       {"idle", "gpu-copy --n 8", "gpu-stream --n 1000", "gpu-gemm --n 30", "spmv --n 12 --stencil 27", "cg --n 12"}) {
+       {"idle", "gpu-copy --n 8", "gpu-stream --n 1000", "gpu-gemm --n 30", "spmv --n 12 --stencil 27", "cg --n 2"}) {
     const Output output =
         run(fmt::format("{}{} --time 0.5s --placement 1+0 --runs gpu.csv && touch -d '1 hour ago' busy", probe, what));
     BOOST_TEST(output.status == 0, output.err);
@@ -113,6 +114,7 @@ BOOST_AUTO_TEST_CASE(the_gpu_probe_checks_its_answers_and_takes_power_between_st
     BOOST_TEST((each.energies.gpu.value_or(Joules()) / each.window).value == (each.drives_gpus() ? 250.0 : 50.0),
                tolerance(0.1));
   BOOST_TEST(run("joulecast validate a30-cluster gpu.csv --format json").json()["runs"].size() == 6);
+  BOOST_TEST(run("gpu-probe-on-host node").json()["values"]["gpu.per_node"] == 3);
   check_contains(run(probe + "cg --n 300").err, "GiB on the GPU, which has 1 GiB");
 }
 

@@ -76,6 +76,8 @@ BOOST_AUTO_TEST_CASE(real_tool_output_is_read, *boost::unit_test::tolerance(1e-4
   BOOST_TEST((likwid.energies.package.value_or(Joules()) / likwid.window).value == 124.378);
   BOOST_TEST(read_measurements({folder + "likwid-mpirun_MEM_DP_pot3d_1ranks_icelake.txt"}).at(0).dram_bytes.value ==
              244057.2e9);
+  const MeasuredRun idle = read_measurements({folder + "hpl_gpu_power.csv"}).at(0);
+  BOOST_TEST((idle.energies.gpu.value_or(Joules()) / idle.window).value == 43.0, boost::test_tools::tolerance(0.02));
   BOOST_TEST(read_measurements({folder + "latency_infiniband.log"}).back().time.value == 355.08e-6);
   BOOST_TEST(read_measurements({folder + "imb-pingpong-intra-node.txt"}).back().time.value == 1017.85e-6);
 }

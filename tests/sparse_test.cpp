@@ -222,9 +222,26 @@ BOOST_AUTO_TEST_CASE(a_matrix_that_is_not_symmetric_positive_definite_is_named_o
   BOOST_TEST(!std::filesystem::exists(path("x.mtx")));
 }
 
+BOOST_AUTO_TEST_CASE(a_solve_that_rounding_or_scale_would_spoil_does_not_pass) {
+  std::vector<MatrixEntry> chain = {{0, 0, 2}};
+  for (int row = 1; row < 6000; ++row) chain.insert(chain.end(), {{row, row - 1, -1}, {row, row, 2}});
+  write("chain.mtx", matrix_text("symmetric", 6000, chain));
+  const Output spoilt = native(1, "pcg --matrix chain.mtx --precision single");
+  BOOST_TEST(spoilt.status == 1);
+  check_contains(spoilt.err, "too badly conditioned for this precision");
+  check_contains(simulate("kernel: pcg\nmatrix: chain.mtx\nprecision: single\nranks: 2\n")[0]["status"],
+                 "too badly conditioned");
+  check_contains(native(1, "cg --n 40 --precision single").out, "rounding keeps the residual above the tolerance");
+  write("one.mtx", matrix_text("general", 1, {{0, 0, 1}}));
+  write("tiny.mtx", matrix_text("general", 1, {{0, 0, 1e-170}}));
+  for (const char* files : {"tiny.mtx", "one.mtx --rhs tiny.mtx"})
+    check_contains(native(1, fmt::format("cg --matrix {}", files)).err,
+                   "tiny.mtx: its largest entry is 1e-170; scale it");
+}
+
 BOOST_AUTO_TEST_CASE(limits_and_mistakes_are_refused_at_once) {
   const auto status = [&](const std::string& lines) { return simulate(lines)[0]["status"].get<std::string>(); };
-  check_contains(status("kernel: cg\nn: 5\nranks: 7\n"), "7 ranks cannot share the 5 points of a side");
+  check_contains(status("kernel: cg\nn: 5\nranks: 7\n"), "the grid has 7 ranks along a side, and n is only 5");
   check_contains(status("kernel: cg\nn: 8640\nranks: 144\n"), "32-bit indices");
   check_contains(status("kernel: cg\nn: 10000000\nranks: 1\n"), "n counts the points of a side");
   check_contains(status("kernel: pdgesv\nn: 100\ngrid: 2x2x2\n"), "only a stencil takes a grid with three sides");
@@ -274,10 +291,10 @@ BOOST_AUTO_TEST_CASE(a_recorded_run_has_what_a_fit_needs_to_repeat_it) {
   write("a.mtx", matrix_text("symmetric", 3000, random_spd(3000, 3)));
   const Json counted = solved(1, "cg --matrix a.mtx --variant fused --runs away/runs.csv");
   const SparseOptions recorded =
-      parse_runs("away/runs.csv", read("away/runs.csv")).front().configuration.problem.sparse;
+      parse_runs(path("away/runs.csv"), read("away/runs.csv")).front().configuration.problem.sparse;
   BOOST_TEST(recorded.iterations.value_or(0) == counted["iterations"].get<int>());
   BOOST_TEST((recorded.variant == CgVariant::fused && std::filesystem::equivalent(recorded.matrix, path("a.mtx"))));
-  write("away/hand.csv", "kernel,n,ranks,placement,time_s,matrix,iterations\ncg,3000,2,2+0,0.5,../a.mtx,400\n");
+  write("away/hand.csv", "kernel,ranks,placement,time_s,matrix,iterations\ncg,2,2+0,0.5,../a.mtx,400\n");
   const Json compared = run("joulecast validate marconi-a3 away/hand.csv --format json").json()["runs"][0];
   BOOST_TEST(
       compared["predicted_time_s"].get<double>() ==

@@ -8,6 +8,7 @@
 #include <map>
 #include <optional>
 #include <ranges>
+#include <tuple>
 
 #include "sim/io/csv_file.hpp"
 #include "sim/io/time_stamps.hpp"
@@ -105,27 +106,34 @@ std::optional<Watts> mean_power(const std::map<std::string, Series>& log, Second
 
 Watts lowest_of(const Series& series) { return std::ranges::min(series, {}, &Sample::power).power; }
 
-/// The end of a level opening that is as low as any power of its GPU. It must be known to be idle, or be near a level
-/// from which some GPU rises to work.
-Seconds end_of_idle(const Series& series, const std::map<std::string, Series>& log) {
-  const Watts lowest = lowest_of(series);
-  const auto rise =
-      std::ranges::find_if(series, [&](const Sample& each) { return each.power > lowest * 1.1 + Watts(1); });
-  const bool works = std::ranges::any_of(log | std::views::values, [&](const Series& other) {
-    const Watts near = lowest_of(other) * 1.3;
-    return lowest <= near && std::ranges::max(other, {}, &Sample::power).power > near;
-  });
-  if (rise == series.begin() || (!works && !std::all_of(series.begin(), rise, std::mem_fn(&Sample::is_known_idle))))
-    return {};
-  return (rise - 1)->time;
+/// When a GPU may not be idle, in order. It is if it is at its lowest power, and that is known to be idle or is near a
+/// level from which some GPU rises to work.
+std::vector<std::pair<Seconds, Seconds>> busy_times(const std::map<std::string, Series>& log) {
+  std::vector<std::pair<Seconds, Seconds>> times;
+  for (const Series& series : log | std::views::values) {
+    const Watts lowest = lowest_of(series);
+    const bool works = std::ranges::any_of(log | std::views::values, [&](const Series& other) {
+      const Watts near = lowest_of(other) * 1.3;
+      return lowest <= near && std::ranges::max(other, {}, &Sample::power).power > near;
+    });
+    times.emplace_back(Seconds(), series.front().time);
+    for (const auto& [before, each] : series | std::views::pairwise) {
+      const bool is_idle = each.power <= lowest * 1.1 + Watts(1) && (works || each.is_known_idle);
+      if (!is_idle || each.time - before.time > longest_gap) times.emplace_back(before.time, each.time);
+    }
+    times.emplace_back(series.back().time, never);
+  }
+  std::ranges::sort(times);
+  return times;
 }
 
-std::optional<MeasuredRun> idle_opening(const std::string& name, const std::map<std::string, Series>& log) {
+/// The longest stretch in which all GPUs are idle.
+std::optional<MeasuredRun> idle_stretch(const std::string& name, const std::map<std::string, Series>& log) {
   Seconds from;
-  Seconds to = never;
-  for (const auto& [gpu, series] : log) {
-    from = std::max(from, series.front().time);
-    to = std::min(to, end_of_idle(series, log));
+  Seconds to;
+  for (Seconds quiet_since; const auto& [start, end] : busy_times(log)) {
+    if (start - quiet_since > to - from) std::tie(from, to) = std::pair(quiet_since, start);
+    quiet_since = std::max(quiet_since, end);
   }
   const auto power = to >= from + lag ? mean_power(log, from, to) : std::nullopt;
   if (!power) return std::nullopt;
@@ -157,19 +165,18 @@ void add_nvidia_smi_log(const std::string& name, std::string_view text, std::vec
     ++covered;
   }
   const std::string opening = to_text(Instant{log.begin()->second.front().time}, cctz::local_time_zone(), "%F %T %Z");
-  const std::optional<MeasuredRun> idle = idle_opening(name, log);
+  const std::optional<MeasuredRun> idle = idle_stretch(name, log);
   if (covered == 0 && !idle) {
     throw InputError(name,
-                     fmt::format("neither opens with idle GPUs nor covers a run of 3 s or more; runs need start_s, and "
-                                 "the log is read as starting at {} (TZ sets the zone)",
+                     fmt::format("neither shows idle GPUs nor covers a run of 3 s or more. Readings must be at most 5 "
+                                 "s apart, runs need start_s, and the log is read as starting at {} (TZ sets the zone)",
                                  opening));
   }
   if (idle) runs.push_back(*idle);
   if (!remark) return;
-  const std::string still = idle
-                                ? fmt::format(", and opens with {:.1f} s of idle at {:.1f} W a GPU", idle->window.value,
-                                              (idle->energies.gpu.value_or(Joules()) / idle->window).value / gpus)
-                                : "";
+  const std::string still = idle ? fmt::format(", and shows {:.1f} s of idle at {:.1f} W a GPU", idle->window.value,
+                                               (idle->energies.gpu.value_or(Joules()) / idle->window).value / gpus)
+                                 : "";
   remark(fmt::format("{}: {} from {}; it covers {}{}", printable(name), counted(gpus, "GPU"), opening,
                      counted(covered, "run"), still));
 }

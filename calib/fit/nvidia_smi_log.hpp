@@ -11,7 +11,7 @@ namespace joulecast {
 
 bool is_nvidia_smi_log(std::string_view text);
 
-/// Gives a GPU energy to each run that lies within the log and has none. If the log opens with idle GPUs, adds that as
+/// Gives a GPU energy to each run that lies within the log and has none. If the log shows idle GPUs, adds that as
 /// a run. Stamps are in this computer's time zone. Throws InputError, also if the log tells neither.
 void add_nvidia_smi_log(const std::string& name, std::string_view text, std::vector<MeasuredRun>& runs,
                         const Remark& remark);

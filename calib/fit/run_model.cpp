@@ -170,8 +170,9 @@ Energies RunModel::energies(const Platform& platform, const Forecast& forecast, 
   const Joules package = forecast.package_floor * window + forecast.package_work;
   const Joules dram = forecast.dram_floor * window + forecast.dram_work;
   const Joules gpu = forecast.gpu_floor * window + forecast.gpu_work;
-  return {package, dram, package + dram,
-          wall_energy(platform, package + dram + gpu + forecast.other_gpus * window, window, run_.nodes), gpu};
+  const Joules all = package + dram + gpu + forecast.other_gpus * window;
+  return {package, dram, run_.sum_holds_gpus ? all : package + dram, wall_energy(platform, all, window, run_.nodes),
+          gpu};
 }
 
 Watts RunModel::busiest_package(const Platform& platform) const {

@@ -19,6 +19,16 @@ void at_least(Platform& platform, const std::string& key, double value) {
   if (value > parameter_named(key).get(platform)) adopt(platform, key, value, "the most that a run used");
 }
 
+/// An assumed cap that a run's GPUs exceeded goes, with room for the calls that draw more than the mean.
+void make_room_for_gpus(Platform& base, const MeasuredRun& run) {
+  if (base.gpu.per_node == 0 || !run.drives_gpus() || !run.energies.gpu) return;
+  const int metered = run.metered_gpus.value_or(base.gpu.per_node * run.nodes);
+  const int driven = std::min(run.configuration.ranks, metered);
+  const Watts each = (*run.energies.gpu / run.window - base.gpu.idle * (metered - driven)) / driven;
+  if (each > base.gpu.tdp)
+    adopt(base, "gpu.tdp", std::ceil(1.25 * each.value), "raised so that it slows none of the measured runs");
+}
+
 void at_most(Platform& platform, const std::string& key, double value) {
   if (value < parameter_named(key).get(platform)) adopt(platform, key, value, "lowered to suit the runs");
 }
@@ -43,11 +53,7 @@ Platform starting_point(Platform base, std::span<const MeasuredRun> runs) {
     const Placement& placement = run.configuration.placement;
     if (placement.empty() || run.activity == Activity::ping_pong) continue;
     at_least(base, "socket.cores", std::ranges::max(placement));
-    if (base.gpu.per_node > 0 && run.drives_gpus() && run.energies.gpu) {
-      // With room for the calls that draw more than the mean.
-      const int driven = std::min(run.configuration.ranks, run.metered_gpus.value_or(max_ranks));
-      at_least(base, "gpu.tdp", std::ceil(1.25 * (*run.energies.gpu / run.window).value / driven));
-    }
+    make_room_for_gpus(base, run);
     if (const auto clock = run.configuration.throttle.frequency) {
       at_most(base, "clock.min", clock->value);
       at_least(base, "clock.max", clock->value);

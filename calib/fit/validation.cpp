@@ -48,6 +48,7 @@ Comparison compare(const RunModel& model, const Platform& platform) {
   const Seconds window = run.fills_window() ? run.window * (forecast.time / run.time)
                                             : std::max(run.window - run.time, Seconds()) + forecast.time;
   comparison.energy = energy_pair(run.energies, model.energies(platform, forecast, window), comparison.covers);
+  if (run.energies.both && run.sum_holds_gpus && platform.gpu.per_node > 0) comparison.covers += "+gpu";
   if (const auto energy = comparison.energy) {
     comparison.power = {energy->measured / run.window.value, energy->predicted / window.value};
   }

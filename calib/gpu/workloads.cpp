@@ -206,13 +206,19 @@ class Iteration : public GpuWorkload {
  public:
   explicit Iteration(const Poisson& poisson) : a_(poisson), x_(a_.rows), r_(a_.rows) {
     restart();
-    for (int done = 0; done < max_side && squares_ > 1e-4 * first_squares_; ++done) Iteration::turn();
+    for (int done = 0; done < max_side && squares_ > 1e-4 * first_squares_; ++done) iterate();
     a_.p.copy_from(x_);
     if (!a_.gives_b(0.011)) throw std::runtime_error("CG on the GPU does not converge");
     restart();
   }
 
   void turn() override {
+    iterate();
+    if (squares_ < 1e-28 * first_squares_) restart();
+  }
+
+ private:
+  void iterate() {
     const int n = a_.rows;
     check(cublasDscal(a_.blas.get(), n, &beta_, a_.p.get(), 1));
     a_.blas.axpy(n, 1, r_, a_.p);
@@ -222,10 +228,8 @@ class Iteration : public GpuWorkload {
     a_.blas.axpy(n, -alpha, a_.q, r_);
     const double before = std::exchange(squares_, a_.blas.dot(n, r_, r_));
     beta_ = squares_ / before;
-    if (squares_ < 1e-28 * first_squares_) restart();
   }
 
- private:
   void restart() {
     check(cudaMemset(x_.get(), 0, sizeof(double) * a_.rows));
     r_.copy_from(a_.b);
@@ -250,8 +254,10 @@ GpuFacts first_gpu() {
   check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), 0));
   int speedup = 0;
   check(cudaDeviceGetAttribute(&speedup, cudaDevAttrSingleToDoublePrecisionPerfRatio, 0));
+  int count = 0;
+  check(cudaGetDeviceCount(&count));
   return {properties.name, bus_id.data(), Bytes(static_cast<double>(properties.totalGlobalMem)),
-          static_cast<double>(speedup)};
+          static_cast<double>(speedup), count};
 }
 
 void wait_for_gpu() { check(cudaDeviceSynchronize()); }

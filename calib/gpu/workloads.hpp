@@ -13,6 +13,7 @@ struct GpuFacts {
   std::string bus_id;
   Bytes memory;
   double single_speedup;
+  int count;  // of all that CUDA sees
 };
 
 /// Leaves the GPU idle.

@@ -20,6 +20,9 @@ class GpuLog {
 
   GpuLog();
 
+  /// Over less, the steps of the counters would be a tenth of the energy or more.
+  static constexpr Seconds shortest_window{1};
+
   /// Its sockets are the GPUs.
   std::optional<Reading> read();
 

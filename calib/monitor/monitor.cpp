@@ -76,7 +76,7 @@ class NodeMonitor {
     std::vector<joulecast_gpu_result> own;
     own.reserve(total.gpus.sockets.size());
     for (const auto& [gpu, used] : total.gpus.sockets) {
-      const bool is_known = failure.empty() && used.package > Joules();
+      const bool is_known = failure.empty() && used.package > Joules() && total.time >= GpuLog::shortest_window;
       own.push_back({node_index_, gpu, total.time.value, is_known ? used.package.value : not_measured});
     }
     gpus_ = all_.join(own);
@@ -126,7 +126,7 @@ class NodeMonitor {
   void write_gpu_timeline(const std::string& path) {
     std::string lines;
     const std::optional<Reading> end = gpu_log_ ? gpu_log_->read() : std::nullopt;
-    if (gpu_log_ && gpus_at_open_ && end) {
+    if (gpu_log_ && gpus_at_open_ && end && end->time >= GpuLog::shortest_window) {
       for (const auto& [gpu, energy] : end->sockets) {
         if (energy.package == gpus_at_open_->sockets.at(gpu).package) continue;
         for (const auto& [time, power] : gpu_log_->timeline(gpu, *gpus_at_open_, *end))

@@ -35,7 +35,7 @@ typedef struct joulecast_result {
   const joulecast_socket_result* sockets; /* valid until the next call on the monitor */
 } joulecast_result;
 
-/* One GPU's part of a region. Its counter moves about every 0.1 s, so a region should last for seconds. */
+/* One GPU's part of a region. Its counter moves about every 0.1 s, so a region of under a second has NAN. */
 typedef struct joulecast_gpu_result {
   int node;
   int gpu; /* as nvidia-smi numbers them */

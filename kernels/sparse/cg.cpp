@@ -35,6 +35,9 @@ constexpr Pass recurrence_pass{10, 9, 17, 7};
 constexpr int small_side = 24;
 constexpr int large_side = 48;
 
+/// Of b. Rounding may leave a solve short of its tolerance, but not by so much that it says little.
+constexpr double useless_residual = 0.01;
+
 template <class Real>
 class ConjugateGradients : public SparseRank<Real> {
   using Vector = std::vector<Real>;
@@ -95,8 +98,14 @@ class ConjugateGradients : public SparseRank<Real> {
     const double miss = this->distance(q_, given_.y);
     Verdict verdict{b > 0 ? miss / b : 0, "", this->solution(x_)};
     if (!given_.x.empty()) verdict.error = this->distance(x_, given_.x) / this->distance(matrix.vector(), given_.x);
-    if (miss <= allowed) return verdict;
-    verdict.failure = fmt::format("the residual is {:.3g} of b, and should be under {:.3g}", miss / b, allowed / b);
+    if (std::isnan(miss) || miss > allowed) {
+      verdict.failure = fmt::format("the residual is {:.3g} of b, and should be under {:.3g}", miss / b, allowed / b);
+    } else if (plan.iterations.count == 0 &&
+               verdict.residual > std::max(2 * plan.problem.sparse.tolerance, useless_residual)) {
+      verdict.failure = fmt::format(
+          "rounding leaves a residual of {:.3g} of b; the matrix is too badly conditioned for this precision",
+          verdict.residual);
+    }
     return verdict;
   }
 
@@ -201,6 +210,7 @@ int count_iterations(SparsePlan plan, int n, Site site) {
   const auto solver = make_for<Solver, ConjugateGradients>(plan.problem.precision, plan, seam, messenger);
   solver->set_up();
   solver->solve();
+  if (const std::string failure = solver->check().failure; !failure.empty()) throw Refusal("matrix: " + failure);
   return solver->iterations().value_or(1);
 }
 

@@ -162,8 +162,7 @@ class RowsSystem : public SparseSystem {
 std::shared_ptr<const SparseSystem> make_sparse_system(const Problem& problem, std::shared_ptr<const FileRows> rows) {
   const Grid grid = problem.grid;
   if (const int most = std::max({grid.rows, grid.columns, grid.layers}); most > problem.n) {
-    throw Refusal(fmt::format("rank count: {} ranks cannot share the {} {}", most, problem.n,
-                              rows ? "rows of the matrix" : "points of a side"));
+    throw Refusal(fmt::format("rank count: the grid has {} ranks along a side, and n is only {}", most, problem.n));
   }
   if (rows) return std::make_shared<RowsSystem>(std::move(rows), grid.ranks());
   if (problem.n > max_side)

@@ -16,6 +16,7 @@
 #include "sim/io/csv_file.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/option_keys.hpp"
+#include "sim/io/sparse_file.hpp"
 #include "sim/io/table.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
@@ -175,9 +176,11 @@ class RowReader {
     if (run_.activity == Activity::program) problem.n = table_.count(row_, "n", 0, 1 << 30).value_or(0);
     if (is_gpu_probe(run_.activity)) problem.n = needed(table_.count(row_, "n", 1, 1 << 30), "n");
     if (run_.activity != Activity::kernel && run_.activity != Activity::stream) return;
-    problem.n = needed(table_.count(row_, "n", 1, max_order), "n");
+    if (run_.activity == Activity::kernel) read_options(problem);
+    const std::string& matrix = problem.sparse.matrix;
+    problem.n = matrix.empty() ? needed(table_.count(row_, "n", 1, max_order), "n")
+                               : located(run_.place, [&] { return order_of(MatrixMarketReader(matrix)); });
     if (run_.activity == Activity::stream) return;
-    read_options(problem);
     problem.grid = table_.parse(row_, "grid", parse_grid).value_or(usual_grid(problem, run_.configuration.ranks));
     if (kernel_named(problem.kernel).has_block) {
       problem.block = table_.count(row_, "block", 1, max_block).value_or(default_block);
@@ -228,7 +231,8 @@ class RowReader {
     // energy_j holds the GPUs too.
     const auto all = joules("energy_j");
     const Joules of_gpus = energies.gpu.value_or(Joules());
-    if (all && !energies.package && (of_gpus > Joules() || !run_.drives_gpus())) energies.both = *all - of_gpus;
+    if (all && !energies.package) energies.both = *all - of_gpus;
+    run_.sum_holds_gpus = !energies.gpu;
     if (run_.activity >= Activity::counted && of_gpus > Joules()) {
       // What another program's GPUs did is not known, so the sums that hold theirs say nothing about the rest.
       energies.gpu.reset();

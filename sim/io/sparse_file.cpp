@@ -54,6 +54,14 @@ double value_at(const Csr<double>& matrix, int row, int column) {
   throw InputError(place, fmt::format("{}; {} needs a symmetric positive definite matrix", cause, problem.kernel));
 }
 
+/// Sums of squares, and x, must neither overflow nor vanish.
+void check_scale(const std::string& file, double largest, Precision precision) {
+  const double limit = precision == Precision::double_precision ? 1e50 : 1e15;
+  if (largest == 0 || (largest <= limit && largest >= 1 / limit)) return;
+  throw InputError(
+      file, fmt::format("its largest entry is {:g}; scale it to between {:g} and {:g}", largest, 1 / limit, limit));
+}
+
 void check_for_solver(const Problem& problem, const FileRows& file, const std::vector<double>& diagonal) {
   if (const auto bad = std::ranges::find_if(diagonal, [](double value) { return value <= 0; }); bad != diagonal.end()) {
     const auto row = static_cast<int>(bad - diagonal.begin());
@@ -109,9 +117,11 @@ std::shared_ptr<const FileRows> read_rows(const Problem& problem, const std::str
   std::vector<MatrixEntry> entries;
   std::vector<MatrixEntry> mirrored;
   std::vector<double> diagonal(file->order);
+  double largest = 0;
   while (const auto entry = next_entry(reader, problem.precision)) {
     const auto [row, column, value] = *entry;
     if (value == 0) continue;
+    largest = std::max(largest, std::abs(value));
     if (row == column) diagonal[row] += value;
     if (row >= first && row < end) entries.push_back(*entry);
     if (column >= first && column < end && !reader.is_symmetric()) mirrored.push_back({column, row, value});
@@ -120,6 +130,8 @@ std::shared_ptr<const FileRows> read_rows(const Problem& problem, const std::str
                        fmt::format("one process may hold {} entries, and this is one more", most_entries));
     }
   }
+  check_scale(problem.sparse.matrix, largest, problem.precision);
+  check_scale(rhs_file, std::max(std::ranges::max(file->b), -std::ranges::min(file->b)), problem.precision);
   file->rows = compressed(std::move(entries), first, end - first);
   if (!reader.is_symmetric()) file->transposed = compressed(std::move(mirrored), first, end - first);
   if (kernel_named(problem.kernel).task == Task::sparse_solve) check_for_solver(problem, *file, diagonal);

@@ -51,6 +51,7 @@ struct MeasuredRun {
   Seconds window;  // what the energies cover
   Seconds window_resolution;
   Energies energies;
+  bool sum_holds_gpus = false;         // whether `energies.both` does, for want of a figure of their own
   std::optional<int> metered_sockets;  // none: all sockets of all nodes
   std::optional<int> metered_gpus;     // likewise
   std::optional<Seconds> start;        // of the window, since 1970

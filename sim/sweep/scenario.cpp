@@ -129,6 +129,9 @@ void check_matrix(std::span<const YamlValue> entries) {
 
 std::map<std::string, double> checked_mix(const YamlValue& entry, const std::vector<Case>& cases) {
   std::map<std::string, double> mix = read_mix(entry);
+  if (std::ranges::any_of(cases,
+                          [](const Case& each) { return each.configuration.problem.sparse.gpu_power_cap.has_value(); }))
+    entry.fail(R"(chooses a cap for sockets only; leave it or "gpu_power_cap" out)");
   for (const auto& share : mix) {
     if (std::ranges::none_of(cases,
                              [&](const Case& each) { return each.configuration.problem.kernel == share.first; })) {

@@ -20,7 +20,12 @@ struct Case {
   std::shared_ptr<const Platform> platform;
   Configuration configuration;
 
-  [[nodiscard]] Case unthrottled() const { return {platform, configuration.unthrottled()}; }
+  /// With no cap on sockets or GPUs, and no set clock.
+  [[nodiscard]] Case unthrottled() const {
+    Case twin{platform, configuration.unthrottled()};
+    twin.configuration.problem.sparse.gpu_power_cap.reset();
+    return twin;
+  }
   friend auto operator<=>(const Case&, const Case&) = default;
 
   /// False only where the platform was fitted to runs with fewer and more ranks, and a smaller and larger problem.

@@ -56,7 +56,7 @@ std::deque<Batch> batches_of(const std::vector<Case>& cases, Fidelity fidelity) 
   std::deque<Batch> batches;
   std::map<Case, Batch*> open;
   for (std::size_t index = 0; index < cases.size(); ++index) {
-    Batch*& batch = open[cases[index].unthrottled()];
+    Batch*& batch = open[{cases[index].platform, cases[index].configuration.unthrottled()}];
     if (batch == nullptr || batch->size() == largest_batch || fidelity != Fidelity::sampled) {
       batch = &batches.emplace_back();
     }
