@@ -72,7 +72,7 @@ void GeneratedSystem::load(const Share& share) {
   share_ = share;
   if (!share.for_pivoting) return;
   std::vector<int> row_at(n_);
-  std::iota(row_at.begin(), row_at.end(), 0);
+  std::ranges::iota(row_at, 0);
   for (int j = 0; j < n_; ++j) std::swap(row_at[j], row_at[scripted_pivot(j, n_)]);
   std::vector<int> pivots_in(n_);
   for (int j = 0; j < n_; ++j) pivots_in[row_at[j]] = j;

@@ -38,6 +38,8 @@ foreach(suite IN LISTS suites)
   set_tests_properties(${suite} PROPERTIES TIMEOUT 600)
 endforeach()
 set_tests_properties(${serial_suites} PROPERTIES RUN_SERIAL ON)
+# The longest starts first.
+set_tests_properties(sampling_test PROPERTIES COST 1000)
 set_tests_properties(measured_data_test PROPERTIES SKIP_REGULAR_EXPRESSION "no measurements in")
 
 add_library(bare-level MODULE EXCLUDE_FROM_ALL bench/bare_level.cpp)

@@ -29,7 +29,7 @@ struct Fixture : Sandbox {
 
 std::string list_to(int last) {
   std::vector<int> values(last);
-  std::iota(values.begin(), values.end(), 1);
+  std::ranges::iota(values, 1);
   return fmt::format("[{}]\n", fmt::join(values, ", "));
 }
 

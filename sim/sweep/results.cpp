@@ -29,9 +29,10 @@ Record configuration_record(const Result& result) {
 }
 
 Record part_record(const Result& result, const Record& fields) {
-  Record record = configuration_record(result);
-  record.push_back({"platform", result.asked.platform->name});
-  return joined(joined(record, fields), option_record(result.asked.configuration.problem));
+  Record opening = configuration_record(result);
+  opening.push_back({"platform", result.asked.platform->name});
+  opening.append_range(fields);
+  return joined(opening, option_record(result.asked.configuration.problem));
 }
 
 Record node_record(const Result& result, int node, int ranks, const SocketEnergy& energy, Joules wall) {

@@ -44,6 +44,7 @@ int main(int argc, char** argv) {
     MPI_Bcast(buffer.data(), words, MPI_DOUBLE, root, column);
   }
   MPI_Barrier(MPI_COMM_WORLD);
+  // NOLINTNEXTLINE(modernize-use-std-print): smpirun loads Debian's libstdc++, which is too old for it
   if (rank == 0) std::printf("%g\n", (cpu_seconds() - start) / levels);
   MPI_Finalize();
   return 0;

@@ -86,7 +86,7 @@ void Outlook::update(std::vector<Bid> bids) {
     sums_.emplace_back(sums_.back().first + price * length, sums_.back().second + cost * length);
   }
   by_price_.resize(prices_.size());
-  std::iota(by_price_.begin(), by_price_.end(), 0);
+  std::ranges::iota(by_price_, 0);
   std::ranges::sort(by_price_, {}, [&](int slot) { return prices_[slot]; });
 }
 
