@@ -13,6 +13,10 @@ constexpr double cheap_window = 3'000;
 constexpr long longest_cheap_window = 32;
 constexpr double drained_window = 20'000;
 
+// Halos join all links into one system, which SimGrid solves again whenever a message ends. In a uniform phase, events
+// within this share of a step's work therefore pass as one. That moves pcg on 1,296 ranks by under 0.1 %.
+constexpr double grain_share = 2e-5;
+
 }  // namespace
 
 PhaseSampler::PhaseSampler(int index, Phase phase, Bench& bench, DelayCurve& delays)
@@ -135,7 +139,7 @@ PhaseSampler::Measurement PhaseSampler::measure(long first, long warm_up, long s
 }
 
 PhaseSampler::Measurement PhaseSampler::carry_out(const Plan& plan) const {
-  const auto& [window, warm_up, steps] = plan;
+  auto [window, warm_up, steps] = plan;
   std::vector<Seconds> busy(window.steps);
   Seconds waited;
   // Backward, to leave the caches as the window's first step needs them.
@@ -145,6 +149,7 @@ PhaseSampler::Measurement PhaseSampler::carry_out(const Plan& plan) const {
     if (step >= warm_up && step < warm_up + steps) waited += load.waiting_time(busy[step]);
     bench_.spent += load.events;
   }
+  if (phase_.is_uniform) window.grain = busy.front() * grain_share;
   const std::vector<StepEnd> ends = bench_.simulate(window);
   ++bench_.windows;
 
@@ -152,7 +157,7 @@ PhaseSampler::Measurement PhaseSampler::carry_out(const Plan& plan) const {
   // Ranks that get ahead take bandwidth from the last ones, and give it back when they end. Where nothing else holds
   // them back, a step is thus what a longer run takes beyond a shorter one.
   if (phase_.is_uniform && phase_.pipelined() && warm_up > 0)
-    warm = bench_.simulate({window.phase, window.first, warm_up, 0, window.points}).back();
+    warm = bench_.simulate({window.phase, window.first, warm_up, 0, window.points, window.grain}).back();
   const StepEnd& last = ends[warm_up + steps - 1];
   const auto count = static_cast<double>(steps);
   const Seconds step_time = (last.time - warm.time) / count;

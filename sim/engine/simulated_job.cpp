@@ -33,6 +33,10 @@ Platform feasible(Platform platform, const Configuration& run) {
   return platform;
 }
 
+void set_grain(Seconds grain) {
+  simgrid::s4u::Engine::set_config(time_precision_key, std::max(grain, finest_time).value);
+}
+
 int ranks_on_fullest_node(const Configuration& run) { return std::min(run.ranks, ranks_per_node(run.placement)); }
 
 Site site_of(const Cluster& cluster, const Configuration& run, Site site) {
@@ -108,8 +112,10 @@ void SimulatedJob::run_sampled(int rank, SimulatedRank& machine, System& system)
     window_ = &asked;
     step_ends_.assign(asked.steps, {});
     cluster_.fix_clocks(asked.points);
+    set_grain(asked.grain);
     cluster_.meet();
     run_window(rank, machine, *steps);
+    set_grain({});
     return step_ends_;
   };
   const auto whole = [&](const Throttle& throttle) {

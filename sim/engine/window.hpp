@@ -15,6 +15,7 @@ struct Window {
   long steps;
   long stand_ins;                      // so many of the first steps are Steps::warm_up()
   std::vector<OperatingPoint> points;  // by socket
+  Seconds grain{};                     // events that are closer than this may pass as one
 };
 
 /// Each clock at a share of what it is.

@@ -71,7 +71,7 @@ class XmlWriter {
 
   void settings() {
     const std::initializer_list<std::pair<std::string_view, std::string>> settings = {
-        {"surf/precision", "1e-9"},
+        {time_precision_key, fmt::format("{}", finest_time.value)},
         {"network/model", "SMPI"},
         // SimGrid's defaults for these five describe TCP over Ethernet.
         {"smpi/lat-factor", latency_factors(platform_)},

@@ -10,6 +10,9 @@
 
 namespace joulecast {
 
+inline constexpr const char* time_precision_key = "surf/precision";
+inline constexpr Seconds finest_time(1e-9);
+
 /// The SimGrid host on which a socket's ranks run.
 std::string socket_host(const Layout& layout, int socket);
 
