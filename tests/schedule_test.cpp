@@ -181,7 +181,8 @@ BOOST_AUTO_TEST_CASE(kernel_jobs_take_what_a_sweep_predicts_and_get_idle_nodes) 
 BOOST_AUTO_TEST_CASE(a_time_limit_does_not_get_a_job_more_nodes_on_which_it_is_slower) {
   const Json rows = simulate(
       "platform: taurus\npolicy: [easy, green-window]\ngreen_windows: 10:00-14:00\ngreen_queue: b\njobs:\n"
-      "- {name: a, kernel: pdgesv, n: 200, nodes: 1, time_limit: 1 h}\n- {name: b, kernel: pdgemm, n: 900000, nodes: 1}\n");
+      "- {name: a, kernel: pdgesv, n: 200, nodes: 1, time_limit: 1 h}\n- {name: b, kernel: pdgemm, n: 900000, nodes: "
+      "1}\n");
   BOOST_TEST(number(rows[1], "job_j") == number(rows[0], "job_j"), close);
 }
 
