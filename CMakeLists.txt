@@ -62,7 +62,8 @@ if(JOULECAST_CUDA AND TARGET CUDA::cudart_static AND TARGET CUDA::cusparse AND T
   add_subdirectory(calib/gpu)
 endif()
 add_subdirectory(apps)
-add_custom_target(programs DEPENDS joulecast joulecast-worker joulecast-kernel joulecast-kernel-smpi joulecast-probe)
+add_custom_target(programs DEPENDS joulecast joulecast-worker joulecast-kernel joulecast-kernel-smpi joulecast-probe
+  joulecast-preload)
 if(TARGET joulecast-gpu-probe)
   add_dependencies(programs joulecast-gpu-probe)
 endif()

@@ -273,12 +273,27 @@ std::vector<const Platform*> platforms_of(const std::vector<Result>& results) {
   return platforms;
 }
 
+std::string scope_caveat(bool has_gpus) {
+  return fmt::format("Predicted, not measured. Power and energy cover the {} of all nodes; wall is at the plug.",
+                     has_gpus ? "packages, DRAM and GPUs" : "packages and DRAM");
+}
+
+std::vector<std::string> platform_caveats(const Platform& platform, bool is_throttled) {
+  std::vector<std::string> all;
+  if (const int assumed = count_values(platform, Standing::assumed); assumed > 0) {
+    all.push_back(fmt::format(R"({} of the {} values of {} are assumed; "joulecast platforms" shows which.)", assumed,
+                              parameters_of(platform).size(), platform.name));
+  }
+  if (is_throttled && platform.provenance.at("clock.power_exponent").standing == Standing::assumed)
+    all.push_back(
+        fmt::format("The response of {} to caps and clocks is assumed, and so is what they save.", platform.name));
+  return all;
+}
+
 std::vector<std::string> caveats(const std::vector<Result>& results) {
   const bool has_gpus =
       std::ranges::any_of(platforms_of(results), [](const Platform* each) { return each->gpu.per_node > 0; });
-  std::vector<std::string> all = {
-      fmt::format("Predicted, not measured. Power and energy cover the {} of all nodes; wall is at the plug.",
-                  has_gpus ? "packages, DRAM and GPUs" : "packages and DRAM")};
+  std::vector<std::string> all = {scope_caveat(has_gpus)};
   add_sparse_caveats(results, all);
   if (const auto skipped = std::ranges::count_if(results, &Result::skipped); skipped > 0) {
     all.push_back(fmt::format("The search skipped {} that cannot be the best; the Pareto front is that of the others.",
@@ -292,14 +307,7 @@ std::vector<std::string> caveats(const std::vector<Result>& results) {
   const bool is_throttled =
       std::ranges::any_of(results, [](const Result& each) { return each.asked.configuration.throttle.is_set(); });
   for (const Platform* platform : platforms_of(results)) {
-    if (const int assumed = count_values(*platform, Standing::assumed); assumed > 0) {
-      all.push_back(fmt::format(R"({} of the {} values of {} are assumed; "joulecast platforms" shows which.)", assumed,
-                                parameters_of(*platform).size(), platform->name));
-    }
-    if (is_throttled && platform->provenance.at("clock.power_exponent").standing == Standing::assumed) {
-      all.push_back(
-          fmt::format("The response of {} to caps and clocks is assumed, and so is what they save.", platform->name));
-    }
+    all.append_range(platform_caveats(*platform, is_throttled));
     if (std::ranges::any_of(results, has_dvfs)) all.push_back(dvfs_premises(*platform));
     if (std::string range = fitted_range(*platform, results); !range.empty()) all.push_back(std::move(range));
   }

@@ -23,6 +23,9 @@ std::string advice_text(const Study& study);
 
 /// What the figures rest on, a sentence each.
 std::vector<std::string> caveats(const std::vector<Result>& results);
+/// Those of them that hold for any run.
+std::string scope_caveat(bool has_gpus);
+std::vector<std::string> platform_caveats(const Platform& platform, bool is_throttled);
 
 /// Those of the results, in order.
 std::vector<const Platform*> platforms_of(const std::vector<Result>& results);

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/model/run.hpp"
+#include "sim/model/program_run.hpp"
 
 namespace joulecast {
 
@@ -23,6 +23,18 @@ struct SimulateOptions {
 };
 
 int simulate(const SimulateOptions& options);
+
+struct RunOptions {
+  std::string platform;
+  Placement placement;
+  ProgramRun run;
+  std::vector<std::string> command;
+  std::filesystem::path output;
+  std::filesystem::path results = "results";
+};
+
+/// Returns the program's status.
+int run_program(const RunOptions& options);
 
 struct SubmitOptions {
   std::filesystem::path scenario;

@@ -28,6 +28,15 @@ void add_jobs(CLI::App& command, std::optional<int>& jobs) {
   add_parsed(command, "--jobs", jobs, count_up_to(4096), "N", "Simulations at once (default: one for each core)");
 }
 
+void add_cap_and_clock(CLI::App& command, Throttle& throttle) {
+  add_parsed(command, "--power-cap", throttle.power_cap, parse_power_cap, "WATTS", "Per socket, as in 100W");
+  add_parsed(command, "--frequency", throttle.frequency, parse_frequency, "CLOCK", "As in 2.1GHz");
+}
+
+void add_placement(CLI::App& command, Placement& placement) {
+  add_parsed(command, "--placement", placement, parse_placement, "A+B", "Ranks on each socket (default: every core)");
+}
+
 CLI::App* add_calibrate(CLI::App& app, CalibrateOptions& options) {
   CLI::App* command =
       app.add_subcommand("calibrate", "Measure real nodes, or read measurements, and fit a platform to them");
@@ -91,11 +100,9 @@ CLI::App* add_measure(CLI::App& app, MeasureOptions& options) {
 }
 
 CLI::App* add_throttle(CLI::App& app, ThrottleOptions& options) {
-  Throttle& throttle = options.throttle;
   CLI::App* command =
       app.add_subcommand("throttle", "Run a command with a cap or a clock set on this node, then restore it");
-  add_parsed(*command, "--power-cap", throttle.power_cap, parse_power_cap, "WATTS", "Per socket, as in 100W");
-  add_parsed(*command, "--frequency", throttle.frequency, parse_frequency, "CLOCK", "As in 2.1GHz");
+  add_cap_and_clock(*command, options.throttle);
   command->add_flag("--dvfs", options.dvfs, "Let pdgemm-daemon switch the clocks of its cores");
   command->footer("The command and its arguments follow --");
   return command;
@@ -112,6 +119,24 @@ CLI::App* add_simulate(CLI::App& app, SimulateOptions& options) {
   command->add_flag("--best", options.best_only, "Skip the rows that cannot be the best, nor tie with it");
   add_jobs(*command, options.jobs);
   add_format(*command, options.format);
+  return command;
+}
+
+CLI::App* add_run(CLI::App& app, RunOptions& options) {
+  CLI::App* command = app.add_subcommand("run", "Run your own MPI program on a simulated platform");
+  command->add_option("--platform", options.platform, "A bundled name or a file")->type_name("PLATFORM")->required();
+  add_parsed(*command, "--ranks", options.run.ranks, count_up_to(max_program_ranks), "N", "MPI ranks")->required();
+  add_placement(*command, options.placement);
+  add_cap_and_clock(*command, options.run.throttle);
+  command->add_option("-o,--output", options.output, "Also write the figures here")->type_name("FILE.json");
+  command->add_option("--results", options.results, "The report goes to DIR/PROGRAM-on-PLATFORM/ (default: results)")
+      ->type_name("DIR");
+  command->add_flag("--skip-blas", options.run.skips_blas, "Price BLAS of levels 2 and 3 without doing the arithmetic");
+  const auto parse_ratio = [](std::string_view text) { return parse_quantity(text, Dimension::ratio, 0, 1e3); };
+  add_parsed(*command, "--host-ratio", options.run.host_ratio, parse_ratio, "X",
+             "Other computation takes X times as long there as here (default: measured)");
+  command->add_flag("--allow-missing", options.run.allows_missing, "Start although it uses MPI that joulecast lacks");
+  command->footer("The program and its arguments follow --");
   return command;
 }
 
@@ -150,8 +175,7 @@ CLI::App* add_export(CLI::App& app, ExportOptions& options) {
       app.add_subcommand("export", "Write a platform for plain smpirun, and print the command that runs on it");
   command->add_option("platform", options.platform, "A bundled name or a file")->type_name("PLATFORM")->required();
   add_parsed(*command, "--ranks", options.ranks, count_up_to(max_ranks), "N", "MPI ranks")->required();
-  add_parsed(*command, "--placement", options.placement, parse_placement, "A+B",
-             "Ranks on each socket (default: every core)");
+  add_placement(*command, options.placement);
   command->add_option("-o,--output", options.output, "Folder for the files")->type_name("DIR")->required();
   add_parsed(*command, "--kernel", options.kernel, parse_kernel, "NAME",
              "Kernel in the command (default: ime for a square number of ranks, else pdgesv)");
@@ -167,6 +191,8 @@ int run(int argc, char** argv) {
   app.footer("Start with: joulecast simulate scenarios/quickstart.yaml");
   SimulateOptions simulate_options;
   const CLI::App* simulate_command = add_simulate(app, simulate_options);
+  RunOptions run_options;
+  const CLI::App* run_command = add_run(app, run_options);
   SubmitOptions submit_options;
   const CLI::App* submit_command = add_submit(app, submit_options);
   CalibrateOptions calibrate_options;
@@ -187,10 +213,10 @@ int run(int argc, char** argv) {
 
   // What follows is another program's command line, which CLI11 would split and unquote.
   if (const std::string_view name = argc > 1 ? argv[1] : "";
-      name == "measure" || name == "throttle" || name == "submit") {
+      name == "measure" || name == "throttle" || name == "submit" || name == "run") {
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) measure_options.command.assign(dashes + 1, argv + argc);
-    submit_options.command = throttle_options.command = measure_options.command;
+    run_options.command = submit_options.command = throttle_options.command = measure_options.command;
     argc = static_cast<int>(dashes - argv);
   }
   if (const auto help = parse_command_line(app, argc, argv)) {
@@ -198,6 +224,7 @@ int run(int argc, char** argv) {
     return 0;
   }
   if (*simulate_command) return simulate(simulate_options);
+  if (*run_command) return run_program(run_options);
   if (*submit_command) return submit(submit_options);
   if (*calibrate_command) return calibrate(calibrate_options);
   if (*validate_command) return validate(validate_options);

@@ -102,7 +102,7 @@ int joulecast_worker_main(int argc, char** argv) {
     if (argv[1] == std::string_view("profile")) joulecast::print_profiles();
     // The rank count takes the place of the program's name.
     joulecast::launch("/dev/stdin", joulecast::parse_count(argv[1], 1, joulecast::max_ranks),
-                      [&] { joulecast_rank_main(argc - 1, argv + 1); });
+                      {[&](int /*rank*/) { joulecast_rank_main(argc - 1, argv + 1); }});
   } catch (const std::exception& error) {
     joulecast::fatal(error.what());
   }

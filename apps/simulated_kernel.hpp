@@ -1,5 +1,5 @@
-// The two entries into libjoulecast-smpi, which holds the engine and the kernels. The state that ranks share lives in
-// that library, because smpirun gives each rank its own copy of the program itself.
+// The entries for our kernels into libjoulecast-smpi, which holds the engine and the kernels. The state that ranks
+// share lives in that library, because smpirun gives each rank its own copy of the program itself.
 #pragma once
 
 /// The main function of one simulated rank.

@@ -1,26 +1,11 @@
-// joulecast-worker: simulates one configuration for "joulecast simulate".
+// joulecast-worker: simulates one configuration for "joulecast simulate", or with "program FILE ARGUMENT..." a program
+// built with smpicc for "joulecast run".
+#include <string_view>
+
 #include "apps/simulated_kernel.hpp"
+#include "apps/simulated_program.hpp"
 
-int main(int argc, char** argv) { return joulecast_worker_main(argc, argv); }
-
-// SMPI reads the thread's CPU clock, a system call, twice in every MPI call, even when told not to use it. These take
-// the place of SimGrid's functions in this program, and save a fifth of its time.
-extern "C" void xbt_os_threadtimer_start(void* /*timer*/) {}
-extern "C" void xbt_os_threadtimer_stop(void* /*timer*/) {}
-
-// SMPI numbers the messages of each pair of ranks, in hash tables with strings for keys, to keep their order across the
-// two mailboxes of its eager mode. Our platforms leave that mode off, and one mailbox keeps the order by itself.
-// NOLINTBEGIN(readability-convert-member-functions-to-static, readability-named-parameter): SimGrid's signatures
-namespace simgrid::smpi {
-struct Comm {
-  unsigned get_sent_messages_count(int, int, int);
-  unsigned get_received_messages_count(int, int, int);
-  void increment_sent_messages_count(int, int, int);
-  void increment_received_messages_count(int, int, int);
-};
-unsigned Comm::get_sent_messages_count(int, int, int) { return 0; }
-unsigned Comm::get_received_messages_count(int, int, int) { return 0; }
-void Comm::increment_sent_messages_count(int, int, int) {}
-void Comm::increment_received_messages_count(int, int, int) {}
-}  // namespace simgrid::smpi
-// NOLINTEND(readability-convert-member-functions-to-static, readability-named-parameter)
+int main(int argc, char** argv) {
+  if (argc > 3 && argv[1] == std::string_view("program")) joulecast_smpi_program_main(argv[2], argc - 3, argv + 3);
+  return joulecast_worker_main(argc, argv);
+}

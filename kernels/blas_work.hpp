@@ -1,4 +1,4 @@
-// The work of each BLAS routine that ScaLAPACK calls. The wrappers around the real BLAS, the skeletons and our own
+// The work of the BLAS routines. The wrappers around the real BLAS, the skeletons and our own
 // kernels all use it.
 #pragma once
 
@@ -25,6 +25,15 @@ struct BlasWork {
   [[nodiscard]] Work swap(double n) const { return make(WorkClass::streaming, 0, 0, 2 * n); }
   [[nodiscard]] Work copy(double n) const { return make(WorkClass::streaming, 0, 2 * n, 0); }
   [[nodiscard]] Work iamax(double n) const { return make(WorkClass::streaming, 0, n, 0); }
+  [[nodiscard]] Work rot(double n) const { return make(WorkClass::streaming, 6 * n, 0, 2 * n); }
+  /// A dot product or a norm, with so many flops and words for each of its n terms.
+  [[nodiscard]] Work sum(double n, double flops, double words) const {
+    return make(WorkClass::streaming, flops * n, words * n, 0);
+  }
+  /// A product with a vector, in which each of the stored `entries` is used so many times.
+  [[nodiscard]] Work gemv(double entries, double uses, double vector_words) const {
+    return make(WorkClass::streaming, 2 * entries * uses, entries + vector_words, 0);
+  }
 
  private:
   static WorkClass class_of(double shortest_side) {

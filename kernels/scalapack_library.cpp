@@ -26,9 +26,13 @@ bool is(const char* option, char letter) { return std::tolower(*option) == lette
 
 }  // namespace
 
-void* scalapack_symbol(const char* name) {
+void* scalapack_handle() {
   static void* const library = load_scalapack();
-  void* address = dlsym(library, name);
+  return library;
+}
+
+void* scalapack_symbol(const char* name) {
+  void* address = dlsym(scalapack_handle(), name);
   if (address == nullptr) throw std::runtime_error(fmt::format("{} has no {}", JOULECAST_SCALAPACK, name));
   return address;
 }

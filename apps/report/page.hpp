@@ -13,7 +13,8 @@ namespace joulecast {
 
 /// The files of this folder, and Chart.js; the build makes them into strings.
 namespace assets {
-extern const std::string_view chart_library, style, page_script, sweep_script, comparison_script, schedule_script;
+extern const std::string_view chart_library, style, page_script, sweep_script, program_script, comparison_script,
+    schedule_script;
 }  // namespace assets
 
 /// The page opens with `answer`. `script` draws the rest from `data`, and puts text into it only as text.

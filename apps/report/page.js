@@ -140,6 +140,27 @@ function variantOf({kernel, broadcast, chunk_bytes: chunk, dvfs, memory_threshol
   return [kernel, ...options].filter(Boolean).join(' ');
 }
 
+const billedParts = (hasGpus) => (hasGpus ? 'Packages, DRAM and GPUs' : 'Packages and DRAM');
+
+// These two take a map from names to runs.
+function energyCharts(parent, subject, named, hasGpus) {
+  const bars = (title, note, stack) => chart(parent, title, note, 'bar',
+    stack.map(([label, value, index]) => series(label, index, [...named.values()].map(value), {borderWidth: 0, maxBarThickness: 28})),
+    {indexAxis: 'y', scales: {x: {stacked: true, title: {display: true, text: 'energy (J)'}}, y: {stacked: true}}}, [...named.keys()]);
+  bars('Where the energy goes', subject, [
+    ['package', (row) => row.package_j, 0], ['DRAM', (row) => row.dram_j, 4], ...(hasGpus ? [['GPU', (row) => row.gpu_j, 2]] : []),
+     ['supply and the rest', (row) => row.wall_j - row.energy_j, 7]]);
+  bars('What it is spent on', `${billedParts(hasGpus)}. Ranks that wait for each other poll.`, [
+    ['static', (row) => row.static_j, 7], ['dynamic: computing', (row) => row.dynamic_j - row.waiting_j, 2], ['dynamic: waiting', (row) => row.waiting_j, 1]]);
+}
+
+function powerChart(parent, named, hasGpus) {
+  const datasets = [...named].map(([name, run], i) => series(name, i === 0 ? 2 : 6,
+    [...run.power, 0].map((watts, part) => ({x: run.time_s * part / run.power.length, y: watts})), {showLine: true, stepped: true, pointRadius: 0, pointHitRadius: 6}));
+  chart(parent, 'Power over time', `${billedParts(hasGpus)} of all nodes`, 'scatter', datasets,
+        {scales: {x: {title: {display: true, text: 'time (s)'}}, y: {beginAtZero: true, title: {display: true, text: 'power (W)'}}}});
+}
+
 function assumptions() {
   add(main, 'h2', 'What this assumes');
   const list = add(main, 'ul');

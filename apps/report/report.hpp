@@ -11,6 +11,10 @@ namespace joulecast {
 
 std::string sweep_report(const std::string& name, const Study& study);
 
+struct ProgramResult;
+struct ProgramPrediction;
+std::string program_report(const ProgramResult& result, const ProgramPrediction& predicted);
+
 struct ScheduleScenario;
 struct ScheduleStudy;
 struct ScheduleSummary;

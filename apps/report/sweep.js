@@ -3,7 +3,7 @@ const results = rowsOf(data.results);
 const runnable = results.filter((row) => row.status === 'ok');
 const settings = ['platform', 'precision', 'n', 'block', 'ranks', 'placement', 'power_cap_w', 'frequency_ghz', 'scaling'];
 const hasGpus = runnable.some((row) => row.gpu_j > 0);
-const parts = hasGpus ? 'Packages, DRAM and GPUs' : 'Packages and DRAM';
+const parts = billedParts(hasGpus);
 // What makes two sparse rows the same job, but for its size.
 const jobOf = (row) => JSON.stringify([row.stencil, row.matrix, row.tolerance, row.iterations_source === 'given' && [row.kernel, row.iterations]]);
 const varies = (key) => distinct(runnable.filter((row) => row[key] !== null), key).length > 1;
@@ -88,22 +88,12 @@ function scaling(parent, leader, key, free) {
 
 function splits(parent, rows, {leader, plain}) {
   const named = new Map([leader, plain, ...rows.filter((row) => row.within_limits).slice(0, 6)].filter(Boolean).map((row) => [nameOf(row), row]));
-  const bars = (title, note, stack) => chart(parent, title, note, 'bar',
-    stack.map(([label, value, index]) => series(label, index, [...named.values()].map(value), {borderWidth: 0, maxBarThickness: 28})),
-    {indexAxis: 'y', scales: {x: {stacked: true, title: {display: true, text: 'energy (J)'}}, y: {stacked: true}}}, [...named.keys()]);
-  bars('Where the energy goes', 'The leading rows and the plain way, at the plug', [
-    ['package', (row) => row.package_j, 0], ['DRAM', (row) => row.dram_j, 4], ...(hasGpus ? [['GPU', (row) => row.gpu_j, 2]] : []),
-     ['supply and the rest', (row) => row.wall_j - row.energy_j, 7]]);
-  bars('What it is spent on', `${parts}. Ranks that wait for each other poll.`, [
-    ['static', (row) => row.static_j, 7], ['dynamic: computing', (row) => row.dynamic_j - row.waiting_j, 2], ['dynamic: waiting', (row) => row.waiting_j, 1]]);
+  energyCharts(parent, 'The leading rows and the plain way, at the plug', named, hasGpus);
 }
 
 function power(parent, {leader, plain}) {
   const runs = plain && nameOf(plain) !== nameOf(leader) ? [leader, plain] : [leader];
-  const datasets = runs.map((run, i) => series(nameOf(run), i === 0 ? 2 : 6,
-    [...run.power, 0].map((watts, part) => ({x: run.time_s * part / run.power.length, y: watts})), {showLine: true, stepped: true, pointRadius: 0, pointHitRadius: 6}));
-  chart(parent, 'Power over time', `${parts} of all nodes`, 'scatter', datasets,
-        {scales: {x: {title: {display: true, text: 'time (s)'}}, y: {beginAtZero: true, title: {display: true, text: 'power (W)'}}}});
+  powerChart(parent, new Map(runs.map((run) => [nameOf(run), run])), hasGpus);
 }
 
 function advice(parent, {answer, remarks, commands}) {

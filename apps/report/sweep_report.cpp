@@ -16,8 +16,7 @@ Json page_advice(const Advice& advice) {
 
 /// Its row, with its power over time.
 Json page_run(const Result& result) {
-  Json run;
-  for (const Field& field : result_record(result)) run[std::string(field.column)] = json_of(field.cell);
+  Json run = json_of(result_record(result));
   for (const Watts power : result.predicted().bill.power) run["power"].push_back(power.value);
   return run;
 }

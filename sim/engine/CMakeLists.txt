@@ -4,5 +4,10 @@ add_library(sampling STATIC
 target_link_libraries(sampling PUBLIC kernels)
 
 add_library(engine OBJECT
-  cluster.cpp launcher.cpp library_image.cpp mpi_bridge.cpp simulated_job.cpp simulated_rank.cpp smpi_constants.cpp)
+  cluster.cpp image.cpp kernel_mpi.cpp launcher.cpp loaded_object.cpp simulated_job.cpp simulated_rank.cpp smpi_runtime.cpp
+  bridge/callbacks.cpp bridge/functions.cpp bridge/open_mpi.cpp bridge/requests.cpp bridge/supplements.cpp
+  bridge/translation.cpp bridge/values.cpp
+  program/blas_routines.cpp program/clock_stand_ins.cpp program/crashes.cpp program/gate.cpp program/host_clock.cpp
+  program/process_state.cpp program/program.cpp program/program_job.cpp program/program_rank.cpp
+  program/spin_detector.cpp program/stand_ins.cpp)
 target_link_libraries(engine PUBLIC sampling io ${SIMGRID_LIBRARY} Boost::headers)

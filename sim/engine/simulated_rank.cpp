@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "kernels/scalapack_library.hpp"
-#include "sim/engine/library_image.hpp"
-#include "sim/engine/mpi_bridge.hpp"
-#include "sim/engine/smpi_constants.hpp"
+#include "sim/engine/bridge/bridge.hpp"
+#include "sim/engine/kernel_mpi.hpp"
+#include "sim/engine/smpi_runtime.hpp"
 
 namespace joulecast {
 
@@ -76,13 +76,13 @@ Seconds SimulatedRank::finish_solve() {
 }
 
 void* SimulatedRank::scalapack_routine(const char* name) {
-  void* const original = scalapack_symbol(name);
-  static const LibraryImage image(original, [](std::string_view symbol) {
-    void* const bridged = bridged_symbol(symbol);
-    return bridged != nullptr ? bridged : blas_wrapper(symbol);
-  });
-  if (!scalapack_distance_) scalapack_distance_ = image.copy();
-  return static_cast<std::byte*>(original) + *scalapack_distance_;
+  static const Image image({LoadedObject(scalapack_handle())},
+                           [](const LoadedObject& /*importer*/, std::string_view symbol, void* /*resolved*/) {
+                             void* const bridged = kernel_mpi_symbol(symbol);
+                             return bridged != nullptr ? bridged : blas_wrapper(symbol);
+                           });
+  if (!scalapack_) scalapack_.emplace(image);
+  return bridge::as<void*>(scalapack_->moved(bridge::word_of(scalapack_symbol(name))));
 }
 
 void* SimulatedRank::folded_memory(std::size_t size) {

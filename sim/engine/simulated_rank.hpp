@@ -6,6 +6,7 @@
 
 #include "kernels/seam.hpp"
 #include "sim/engine/cluster.hpp"
+#include "sim/engine/image.hpp"
 
 namespace joulecast {
 
@@ -51,7 +52,7 @@ class SimulatedRank : public Machine {
   Billing& billing_;
   int rank_;
   Load pending_;
-  std::optional<std::ptrdiff_t> scalapack_distance_;
+  std::optional<Image::Copy> scalapack_;
 };
 
 }  // namespace joulecast

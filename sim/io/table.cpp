@@ -51,12 +51,15 @@ std::string to_csv(std::span<const Record> records) {
   return text;
 }
 
+nlohmann::ordered_json json_of(const Record& record) {
+  auto object = nlohmann::ordered_json::object();
+  for (const Field& field : record) object[std::string(field.column)] = json_of(field.cell);
+  return object;
+}
+
 std::string to_json(std::span<const Record> records) {
   auto array = nlohmann::ordered_json::array();
-  for (const Record& record : records) {
-    auto& object = array.emplace_back();
-    for (const Field& field : record) object[std::string(field.column)] = json_of(field.cell);
-  }
+  for (const Record& record : records) array.push_back(json_of(record));
   return array.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
 

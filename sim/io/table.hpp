@@ -32,6 +32,9 @@ struct Field {
 /// All records of a table have the same columns.
 using Record = std::vector<Field>;
 
+/// An object.
+nlohmann::ordered_json json_of(const Record& record);
+
 inline Record joined(Record first, const Record& second) {
   first.append_range(second);
   return first;

@@ -1,6 +1,5 @@
 #include "sim/sweep/process_pool.hpp"
 
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -13,28 +12,6 @@
 #include "sim/io/arguments.hpp"
 
 namespace joulecast {
-namespace {
-
-template <class Result>
-Result checked(Result result, const char* what) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), what);
-  return result;
-}
-
-}  // namespace
-
-ProcessPool::MemoryFile::MemoryFile(std::string_view content)
-    : descriptor_(checked(memfd_create("joulecast", MFD_CLOEXEC), "cannot open a file for a worker; lower --jobs")) {
-  checked(pwrite(descriptor_, content.data(), content.size(), 0), "cannot write a worker's input");
-}
-
-ProcessPool::MemoryFile::~MemoryFile() { close(descriptor_); }
-
-std::string ProcessPool::MemoryFile::content() const {
-  std::string text(checked(lseek(descriptor_, 0, SEEK_END), "cannot read a worker's output"), '\0');
-  text.resize(checked(pread(descriptor_, text.data(), text.size(), 0), "cannot read a worker's output"));
-  return text;
-}
 
 ProcessPool::ProcessPool() {
   std::signal(SIGCHLD, SIG_DFL);  // if it were inherited as ignored, no child could be waited for
@@ -66,7 +43,8 @@ void ProcessPool::start(std::size_t id, std::vector<std::string> command, std::s
   Child& child = fresh.front();
   child.id = id;
   const pid_t parent = getpid();
-  child.pid = checked(fork(), "cannot start a worker; lower --jobs");
+  child.pid = fork();
+  if (child.pid < 0) throw std::system_error(errno, std::generic_category(), "cannot start a worker; lower --jobs");
   if (child.pid != 0) {
     children_.splice(children_.end(), fresh);
     return;

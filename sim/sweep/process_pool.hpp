@@ -13,6 +13,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/io/memory_file.hpp"
+
 namespace joulecast {
 
 class ProcessPool {
@@ -42,21 +44,6 @@ class ProcessPool {
   [[nodiscard]] int interruption() const { return interruption_; }
 
  private:
-  /// A file that exists in memory only.
-  class MemoryFile {
-   public:
-    explicit MemoryFile(std::string_view content = {});
-    MemoryFile(const MemoryFile&) = delete;
-    MemoryFile& operator=(const MemoryFile&) = delete;
-    ~MemoryFile();
-
-    [[nodiscard]] int descriptor() const { return descriptor_; }
-    [[nodiscard]] std::string content() const;
-
-   private:
-    int descriptor_;
-  };
-
   struct Child {
     std::size_t id = 0;
     pid_t pid = 0;

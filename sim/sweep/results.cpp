@@ -35,24 +35,33 @@ Record part_record(const Result& result, const Record& fields) {
   return joined(opening, option_record(result.asked.configuration.problem));
 }
 
-Record node_record(const Result& result, int node, int ranks, const SocketEnergy& energy, Joules wall) {
-  return part_record(result, {{"node", long{node}},
-                              {"node_ranks", long{ranks}},
-                              {"energy_j", (energy.package + energy.dram + energy.gpu).value},
-                              {"package_j", energy.package.value},
-                              {"dram_j", energy.dram.value},
-                              {"wall_j", wall.value},
-                              {"gpu_j", energy.gpu.value}});
+Record node_fields(int node, int ranks, const SocketEnergy& energy, Joules wall) {
+  return {{"node", long{node}},
+          {"node_ranks", long{ranks}},
+          {"energy_j", (energy.package + energy.dram + energy.gpu).value},
+          {"package_j", energy.package.value},
+          {"dram_j", energy.dram.value},
+          {"wall_j", wall.value},
+          {"gpu_j", energy.gpu.value}};
 }
 
-Record socket_record(const Result& result, int node, int socket, int ranks, const SocketEnergy& energy) {
-  return part_record(result, {{"node", long{node}},
-                              {"socket", long{socket}},
-                              {"socket_ranks", long{ranks}},
-                              {"energy_j", (energy.package + energy.dram).value},
-                              {"package_j", energy.package.value},
-                              {"dram_j", energy.dram.value},
-                              {"mean_clock_ghz", ranks > 0 ? Cell(energy.mean_clock.value / 1e9) : Cell()}});
+Record socket_fields(int node, int socket, int ranks, const SocketEnergy& energy) {
+  return {{"node", long{node}},
+          {"socket", long{socket}},
+          {"socket_ranks", long{ranks}},
+          {"energy_j", (energy.package + energy.dram).value},
+          {"package_j", energy.package.value},
+          {"dram_j", energy.dram.value},
+          {"mean_clock_ghz", ranks > 0 ? Cell(energy.mean_clock.value / 1e9) : Cell()}};
+}
+
+std::vector<Record> part_records(const Result& result, std::vector<Record> figures) {
+  for (Record& each : figures) each = part_record(result, each);
+  return figures;
+}
+
+Layout layout_of(const Result& result) {
+  return {result.asked.configuration.ranks, result.asked.configuration.placement};
 }
 
 /// What a scaling study compares.
@@ -84,12 +93,12 @@ Record scaling_record(const Result& result, const Prediction& prediction) {
           {"gpu_peak_w", figure(problem.sparse.device == Device::gpu, bill.gpu_peak_power.value)}};
 }
 
+}  // namespace
+
 Standing weakest_standing(const Platform& platform) {
   if (count_values(platform, Standing::assumed) > 0) return Standing::assumed;
   return count_values(platform, Standing::published) > 0 ? Standing::published : Standing::measured;
 }
-
-}  // namespace
 
 const Prediction& Result::predicted() const {
   if (!prediction) throw std::logic_error("a row without figures was compared");
@@ -109,26 +118,33 @@ Watts Result::peak_at_plug() const {
          second;
 }
 
+Record bill_record(const std::optional<Prediction>& predicted) {
+  const Prediction prediction = predicted.value_or(Prediction());
+  const Bill& bill = prediction.bill;
+  const auto figure = [&](double value) { return predicted ? Cell(value) : Cell(); };
+  return {{"time_s", figure(bill.time.value)},
+          {"energy_j", figure(bill.energy().value)},
+          {"package_j", figure(bill.package.value)},
+          {"dram_j", figure(bill.dram.value)},
+          {"gpu_j", figure(bill.gpu.value)},
+          {"static_j", figure(bill.static_part.value)},
+          {"dynamic_j", figure((bill.energy() - bill.static_part).value)},
+          {"wall_j", figure(bill.wall.value)},
+          {"mean_power_w", figure((bill.energy() / bill.time).value)},
+          {"peak_power_w", figure(bill.peak_power.value)},
+          {"gflops", figure((prediction.useful_flops / bill.time).value / 1e9)},
+          {"gflops_per_w", figure((prediction.useful_flops / bill.energy()).value / 1e9)}};
+}
+
 Record result_record(const Result& result) {
   const Prediction prediction = result.prediction.value_or(Prediction());
   const Bill& bill = prediction.bill;
   const auto figure = [&](double value) { return result.prediction ? Cell(value) : Cell(); };
   const auto mark = [&](bool Merit::* which) { return result.merit ? flag((*result.merit).*which) : Cell(); };
   Record record = configuration_record(result);
-  record.insert(record.end(), {{"status", result.status},
-                               {"time_s", figure(bill.time.value)},
-                               {"energy_j", figure(bill.energy().value)},
-                               {"package_j", figure(bill.package.value)},
-                               {"dram_j", figure(bill.dram.value)},
-                               {"gpu_j", figure(bill.gpu.value)},
-                               {"static_j", figure(bill.static_part.value)},
-                               {"dynamic_j", figure((bill.energy() - bill.static_part).value)},
-                               {"wall_j", figure(bill.wall.value)},
-                               {"mean_power_w", figure((bill.energy() / bill.time).value)},
-                               {"peak_power_w", figure(bill.peak_power.value)},
-                               {"gflops", figure((prediction.useful_flops / bill.time).value / 1e9)},
-                               {"gflops_per_w", figure((prediction.useful_flops / bill.energy()).value / 1e9)},
-                               {"sampling_error", figure(prediction.sampling_error)},
+  record.push_back({"status", result.status});
+  record.append_range(bill_record(result.prediction));
+  record.insert(record.end(), {{"sampling_error", figure(prediction.sampling_error)},
                                {"pareto", mark(&Merit::pareto)},
                                {"platform", result.asked.platform->name},
                                {"standing", to_text(weakest_standing(*result.asked.platform))},
@@ -149,10 +165,7 @@ Record result_record(const Result& result) {
   return joined(record, scaling_record(result, prediction));
 }
 
-std::vector<Record> node_records(const Result& result) {
-  if (!result.prediction) return {};
-  const Bill& bill = result.prediction->bill;
-  const Layout layout(result.asked.configuration.ranks, result.asked.configuration.placement);
+std::vector<Record> node_figures(const Platform& platform, const Layout& layout, const Bill& bill) {
   std::vector<Record> records;
   for (int node = 0; node < layout.nodes(); ++node) {
     SocketEnergy sum;
@@ -164,26 +177,34 @@ std::vector<Record> node_records(const Result& result) {
       sum.gpu += bill.sockets[socket].gpu;
       ranks += layout.ranks_on(socket);
     }
-    const Joules wall = wall_energy(*result.asked.platform, sum.package + sum.dram + sum.gpu, bill.time, 1);
-    records.push_back(node_record(result, node, ranks, sum, wall));
+    records.push_back(
+        node_fields(node, ranks, sum, wall_energy(platform, sum.package + sum.dram + sum.gpu, bill.time, 1)));
   }
   return records;
+}
+
+std::vector<Record> socket_figures(const Layout& layout, const Bill& bill) {
+  std::vector<Record> records;
+  records.reserve(layout.sockets());
+  for (int socket = 0; socket < layout.sockets(); ++socket) {
+    records.push_back(socket_fields(socket / layout.sockets_per_node(), socket % layout.sockets_per_node(),
+                                    layout.ranks_on(socket), bill.sockets[socket]));
+  }
+  return records;
+}
+
+std::vector<Record> node_records(const Result& result) {
+  if (!result.prediction) return {};
+  return part_records(result, node_figures(*result.asked.platform, layout_of(result), result.prediction->bill));
 }
 
 std::vector<Record> socket_records(const Result& result) {
   if (!result.prediction) return {};
-  const Layout layout(result.asked.configuration.ranks, result.asked.configuration.placement);
-  std::vector<Record> records;
-  records.reserve(layout.sockets());
-  for (int socket = 0; socket < layout.sockets(); ++socket) {
-    records.push_back(socket_record(result, socket / layout.sockets_per_node(), socket % layout.sockets_per_node(),
-                                    layout.ranks_on(socket), result.prediction->bill.sockets[socket]));
-  }
-  return records;
+  return part_records(result, socket_figures(layout_of(result), result.prediction->bill));
 }
 
-Record node_columns(const Result& result) { return node_record(result, 0, 0, {}, {}); }
+Record node_columns(const Result& result) { return part_record(result, node_fields(0, 0, {}, {})); }
 
-Record socket_columns(const Result& result) { return socket_record(result, 0, 0, 0, {}); }
+Record socket_columns(const Result& result) { return part_record(result, socket_fields(0, 0, 0, {})); }
 
 }  // namespace joulecast

@@ -39,6 +39,13 @@ struct Result {
   [[nodiscard]] Watts peak_at_plug() const;
 };
 
+Standing weakest_standing(const Platform& platform);
+
+/// The columns of time, energy and power that any run has; empty cells without a prediction.
+Record bill_record(const std::optional<Prediction>& predicted);
+std::vector<Record> node_figures(const Platform& platform, const Layout& layout, const Bill& bill);
+std::vector<Record> socket_figures(const Layout& layout, const Bill& bill);
+
 Record result_record(const Result& result);
 std::vector<Record> node_records(const Result& result);
 std::vector<Record> socket_records(const Result& result);

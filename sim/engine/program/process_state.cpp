@@ -1,0 +1,102 @@
+#include "sim/engine/program/process_state.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <tuple>
+
+#include "sim/engine/bridge/bridge.hpp"
+
+namespace joulecast {
+namespace {
+
+template <class Value>
+std::span<std::byte> bytes_of(Value& variable) {
+  return std::as_writable_bytes(std::span(&variable, 1));
+}
+
+void flush_streams() {
+  std::fflush(stdout);
+  std::fflush(stderr);
+}
+
+}  // namespace
+
+class ProcessState::Files {
+ public:
+  Files() : directory_(open(".", O_PATH | O_CLOEXEC)) {
+    for (int stream = 0; stream < 3; ++stream) streams_[stream] = fcntl(stream, F_DUPFD_CLOEXEC, 3);
+  }
+  Files(const Files&) = delete;
+  Files& operator=(const Files&) = delete;
+  ~Files() {
+    for (const int each : streams_) close(each);
+    close(directory_);
+  }
+
+  void install() const {
+    flush_streams();
+    for (int stream = 0; stream < 3; ++stream) dup2(streams_[stream], stream);
+    std::ignore = fchdir(directory_);
+  }
+
+ private:
+  std::array<int, 3> streams_{};
+  int directory_;
+};
+
+std::shared_ptr<const ProcessState::Files> ProcessState::first_files, ProcessState::installed_files;
+
+ProcessState::ProcessState(const Image& image, const Image::Copy& copy) {
+  // The exceptions that are being handled: a pointer and a count.
+  static auto* const exceptions = reinterpret_cast<std::byte* (*)()>(dlsym(RTLD_DEFAULT, "__cxa_get_globals"))();
+  for (const std::span<std::byte> live : {std::span(exceptions, 2 * sizeof(void*)), bytes_of(optarg), bytes_of(optind),
+                                          bytes_of(opterr), bytes_of(optopt)})
+    variables_.push_back({live, {live.begin(), live.end()}});
+  for (const LoadedObject& object : image.objects()) {
+    const std::span<std::byte> live = object.thread_locals();
+    if (live.empty()) continue;
+    const Elf64_Phdr& first = *std::ranges::find(object.segments(), PT_TLS, &Elf64_Phdr::p_type);
+    std::vector<std::byte> values(live.size());
+    std::copy_n(bridge::as<const std::byte*>(copy.moved(object.base() + first.p_vaddr)), first.p_filesz,
+                values.begin());
+    variables_.push_back({live, std::move(values)});
+  }
+}
+
+void ProcessState::save() {
+  for (Variable& each : variables_) std::ranges::copy(each.live, each.saved.begin());
+}
+
+void ProcessState::restore() const {
+  for (const Variable& each : variables_) std::ranges::copy(each.saved, each.live.begin());
+  install(files_ ? files_ : first_files);
+}
+
+std::uintptr_t ProcessState::saved(std::uintptr_t address) const {
+  for (const Variable& each : variables_) {
+    const std::size_t offset = address - bridge::word_of(each.live.data());
+    if (offset < each.live.size()) return bridge::word_of(&each.saved[offset]);
+  }
+  return address;
+}
+
+void ProcessState::before_change() {
+  flush_streams();
+  if (!first_files) first_files = std::make_shared<Files>();
+}
+
+void ProcessState::after_change() { installed_files = files_ = std::make_shared<Files>(); }
+
+void ProcessState::restore_first() { install(first_files); }
+
+void ProcessState::install(const std::shared_ptr<const Files>& files) {
+  if (files == installed_files) return;
+  files->install();
+  installed_files = files;
+}
+
+}  // namespace joulecast

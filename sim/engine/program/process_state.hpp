@@ -1,0 +1,49 @@
+// What a real rank would have to itself, and the ranks here must take turns with: thread-local variables, a few
+// variables of the C and C++ libraries, the standard streams and the working directory.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/engine/image.hpp"
+
+namespace joulecast {
+
+class ProcessState {
+ public:
+  ProcessState(const Image& image, const Image::Copy& copy);
+
+  /// When the rank stops running its own code, and when it goes on.
+  void save();
+  void restore() const;
+
+  /// Where the variable at `address` is while the state is saved.
+  [[nodiscard]] std::uintptr_t saved(std::uintptr_t address) const;
+
+  /// Call these around a change of a standard stream or of the directory.
+  static void before_change();
+  void after_change();
+
+  /// Goes back to the streams and the directory with which the process started.
+  static void restore_first();
+
+ private:
+  struct Variable {
+    std::span<std::byte> live;
+    std::vector<std::byte> saved;
+  };
+  class Files;
+
+  static void install(const std::shared_ptr<const Files>& files);
+
+  // Null until a rank changes any.
+  static std::shared_ptr<const Files> first_files, installed_files;
+
+  std::vector<Variable> variables_;
+  std::shared_ptr<const Files> files_;
+};
+
+}  // namespace joulecast

@@ -1,0 +1,39 @@
+// A user's program as the system's loader has loaded it, with its imports bound to the simulation.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "sim/engine/image.hpp"
+#include "sim/model/work.hpp"
+
+namespace joulecast {
+
+class Program {
+ public:
+  /// `handle` is from dlopen. Throws InputError for a program that cannot be simulated.
+  Program(void* handle, void* main, bool allows_missing);
+
+  /// Of the program and of each library whose state a rank needs to itself. The program is last.
+  [[nodiscard]] const Image& image() const { return *image_; }
+  [[nodiscard]] void* main() const { return main_; }
+  /// It sets the turbo limit.
+  [[nodiscard]] WorkClass main_class() const { return main_class_; }
+
+ private:
+  void* bind(const LoadedObject& importer, std::string_view symbol, void* resolved);
+  void* bind_mpi(const LoadedObject& importer, std::string_view symbol);
+  void* bind_missing(const LoadedObject& importer, const std::string& name);
+  void name_missing(const LoadedObject& program, bool allows_missing);
+
+  void* main_;
+  bool is_for_smpi_ = false;
+  WorkClass main_class_ = WorkClass::streaming;
+  std::map<std::string, void*> gates_;
+  std::map<std::string, std::set<std::string>> missing_;  // by the file that imports them
+  std::optional<Image> image_;
+};
+
+}  // namespace joulecast
