@@ -20,12 +20,5 @@ unsigned Comm::get_received_messages_count(int, int, int) { return 0; }
 void Comm::increment_sent_messages_count(int, int, int) {}
 void Comm::increment_received_messages_count(int, int, int) {}
 
-// SMPI refuses a message whose ends name different types of one size, such as MPI_LONG and MPI_INT64_T. Open MPI takes
-// it.
-class Datatype;
-struct Request {
-  static bool match_types(Datatype*, Datatype*);
-};
-bool Request::match_types(Datatype*, Datatype*) { return true; }
 }  // namespace simgrid::smpi
 // NOLINTEND(readability-convert-member-functions-to-static, readability-named-parameter)

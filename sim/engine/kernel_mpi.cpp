@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <unordered_map>
@@ -45,11 +46,16 @@ int call(const bridge::Function& function, Arguments... arguments) {
   return bridge::as<int>(bridge::call(function, bridge::Dialect::c, words.data()));
 }
 
-#define BRIDGE(name, ...)                                    \
-  call([]() -> const bridge::Function& {                     \
-    static const auto& line = *bridge::find_function(#name); \
-    return line;                                             \
-  }() __VA_OPT__(, ) __VA_ARGS__)
+/// The bridge's line, with SMPI's own function behind it. Only libsimgrid defines PMPI_* here.
+template <auto function>
+const bridge::Function& of_smpi(std::string_view name) {
+  static const bridge::Function line{name, false, bridge::find_function(name)->arguments,
+                                     [](const bridge::Word* words) { return bridge::invoke(function, words); }};
+  return line;
+}
+
+#define SMPI(name, ...) call(of_smpi<PMPI_##name>(#name) __VA_OPT__(, ) __VA_ARGS__)
+#define BRIDGE(name, ...) call(*bridge::find_function(#name), __VA_ARGS__)
 
 /// The same, for a call in which the rank receives so many messages.
 void catch_up_and_count(int messages, int count, MPI_Datatype type) {
@@ -104,17 +110,14 @@ int size_of(MPI_Comm comm) {
 // Functions that are only passed on: FUNCTION(name, parameters, arguments...)
 #define LOCAL_FUNCTIONS(FUNCTION)                                                                        \
   FUNCTION(Initialized, (int* flag), flag)                                                               \
-  FUNCTION(Abort, (MPI_Comm comm, int code), comm, code)                                                 \
   FUNCTION(Comm_rank, (MPI_Comm comm, int* rank), comm, rank)                                            \
   FUNCTION(Comm_size, (MPI_Comm comm, int* size), comm, size)                                            \
   FUNCTION(Comm_group, (MPI_Comm comm, MPI_Group * group), comm, group)                                  \
   FUNCTION(Comm_free, (MPI_Comm * comm), comm)                                                           \
-  FUNCTION(Comm_c2f, (MPI_Comm comm), comm)                                                              \
   FUNCTION(Comm_get_attr, (MPI_Comm comm, int key, void* value, int* found), comm, key, value, found)    \
   FUNCTION(Group_incl, (MPI_Group group, int n, const int* ranks, MPI_Group* out), group, n, ranks, out) \
   FUNCTION(Group_free, (MPI_Group * group), group)                                                       \
   FUNCTION(Type_size, (MPI_Datatype type, int* size), type, size)                                        \
-  FUNCTION(Type_match_size, (int kind, int size, MPI_Datatype* type), kind, size, type)                  \
   FUNCTION(Type_commit, (MPI_Datatype * type), type)                                                     \
   FUNCTION(Type_free, (MPI_Datatype * type), type)                                                       \
   FUNCTION(Op_create, (MPI_User_function * function, int commutes, MPI_Op* op), function, commutes, op)  \
@@ -128,17 +131,15 @@ int size_of(MPI_Comm comm) {
   FUNCTION(Comm_create, (MPI_Comm comm, MPI_Group group, MPI_Comm * out), comm, group, out)                            \
   FUNCTION(Comm_dup, (MPI_Comm comm, MPI_Comm * out), comm, out)                                                       \
   FUNCTION(Comm_split, (MPI_Comm comm, int color, int key, MPI_Comm* out), comm, color, key, out)                      \
-  FUNCTION(Waitany, (int n, MPI_Request* requests, int* index, MPI_Status* status), n, requests, index, status)        \
-  FUNCTION(Waitall, (int n, MPI_Request* requests, MPI_Status* statuses), n, requests, statuses)                       \
   FUNCTION(Issend, (const void* data, int n, MPI_Datatype type, int to, int tag, MPI_Comm comm, MPI_Request* request), \
            data, n, type, to, tag, comm, request)
 
 #define DEFINE_LOCAL(name, parameters, ...) \
-  int MPI_##name parameters { return BRIDGE(name, __VA_ARGS__); }
+  int MPI_##name parameters { return SMPI(name, __VA_ARGS__); }
 #define DEFINE_VISIBLE(name, parameters, ...) \
   int MPI_##name parameters {                 \
     catch_up();                               \
-    return BRIDGE(name, __VA_ARGS__);         \
+    return SMPI(name, __VA_ARGS__);           \
   }
 LOCAL_FUNCTIONS(DEFINE_LOCAL)
 VISIBLE_FUNCTIONS(DEFINE_VISIBLE)
@@ -148,8 +149,32 @@ int MPI_Init(int* argc, char*** argv) {
   return BRIDGE(Init, argc, argv);
 }
 
+int MPI_Abort(MPI_Comm comm, int code) { return BRIDGE(Abort, comm, code); }
+MPI_Fint MPI_Comm_c2f(MPI_Comm comm) { return BRIDGE(Comm_c2f, comm); }
+int MPI_Type_match_size(int kind, int size, MPI_Datatype* type) { return BRIDGE(Type_match_size, kind, size, type); }
+
+// The next two fill in no statuses: neither the kernels nor BLACS read them.
+int MPI_Waitany(int n, MPI_Request* requests, int* index, MPI_Status* /*status*/) {
+  catch_up();
+  const std::span all(requests, n);
+  if (std::ranges::count(all, MPI_REQUEST_NULL) != n - 1) return SMPI(Waitany, n, requests, index, MPI_STATUS_IGNORE);
+  // SMPI's MPI_Wait costs much less.
+  *index =
+      static_cast<int>(std::ranges::find_if(all, [](auto each) { return each != MPI_REQUEST_NULL; }) - all.begin());
+  return SMPI(Wait, requests + *index, MPI_STATUS_IGNORE);
+}
+
+int MPI_Waitall(int n, MPI_Request* requests, MPI_Status* /*statuses*/) {
+  catch_up();
+  // One after another takes the same simulated time; SMPI's own MPI_Waitall is quadratic in n.
+  for (MPI_Request& request : std::span(requests, n)) {
+    if (request != MPI_REQUEST_NULL) SMPI(Wait, &request, MPI_STATUS_IGNORE);
+  }
+  return MPI_SUCCESS;
+}
+
 int MPI_Type_vector(int n, int size, int stride, MPI_Datatype type, MPI_Datatype* out) {
-  BRIDGE(Type_vector, n, size, stride, type, out);
+  SMPI(Type_vector, n, size, stride, type, out);
   // A pivot travels as two numbers, its value and its row, and does steer the run.
   const bool entries = (type == MPI_DOUBLE || type == MPI_FLOAT) && long{n} * size > 2;
   hollow_types[*out] = entries && !joulecast::this_machine().computes();
@@ -158,7 +183,7 @@ int MPI_Type_vector(int n, int size, int stride, MPI_Datatype type, MPI_Datatype
 
 int MPI_Pack(const void* in, int n, MPI_Datatype type, void* out, int size, int* position, MPI_Comm comm) {
   const int skipped = hollow_size(n, type);
-  if (skipped == 0) return BRIDGE(Pack, in, n, type, out, size, position, comm);
+  if (skipped == 0) return SMPI(Pack, in, n, type, out, size, position, comm);
   *position += skipped;
   hollow_buffers.insert(out);
   return MPI_SUCCESS;
@@ -167,41 +192,41 @@ int MPI_Pack(const void* in, int n, MPI_Datatype type, void* out, int size, int*
 int MPI_Send(const void* data, int n, MPI_Datatype type, int to, int tag, MPI_Comm comm) {
   catch_up();
   drop_hollow_data(data, n, type);
-  return BRIDGE(Send, data, n, type, to, tag, comm);
+  return SMPI(Send, data, n, type, to, tag, comm);
 }
 
 int MPI_Isend(const void* data, int n, MPI_Datatype type, int to, int tag, MPI_Comm comm, MPI_Request* request) {
   catch_up();
   // Both ends must go without data: SMPI would never free its copy of a message that the receiver does not take.
   if (type == MPI_PACKED && hollow_buffers.erase(data) > 0) data = nullptr;
-  return BRIDGE(Isend, data, n, type, to, tag, comm, request);
+  return SMPI(Isend, data, n, type, to, tag, comm, request);
 }
 
 int MPI_Recv(void* data, int n, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status* status) {
   catch_up_and_count(1, n, type);
   drop_hollow_data(data, n, type);
-  return BRIDGE(Recv, data, n, type, from, tag, comm, status);
+  return SMPI(Recv, data, n, type, from, tag, comm, status);
 }
 
 int MPI_Irecv(void* data, int n, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Request* request) {
   catch_up_and_count(1, n, type);
-  return BRIDGE(Irecv, data, n, type, from, tag, comm, request);
+  return SMPI(Irecv, data, n, type, from, tag, comm, request);
 }
 
 int MPI_Bcast(void* data, int n, MPI_Datatype type, int root, MPI_Comm comm) {
   catch_up_and_count(rank_in(comm) == root ? 0 : 1, n, type);
   drop_hollow_data(data, n, type);
-  return BRIDGE(Bcast, data, n, type, root, comm);
+  return SMPI(Bcast, data, n, type, root, comm);
 }
 
 int MPI_Reduce(const void* in, void* out, int n, MPI_Datatype type, MPI_Op op, int root, MPI_Comm comm) {
   catch_up_and_count(rank_in(comm) == root ? size_of(comm) - 1 : 0, n, type);
-  return BRIDGE(Reduce, in, out, n, type, op, root, comm);
+  return SMPI(Reduce, in, out, n, type, op, root, comm);
 }
 
 int MPI_Allreduce(const void* in, void* out, int n, MPI_Datatype type, MPI_Op op, MPI_Comm comm) {
   catch_up_and_count(rank_in(comm) == 0 ? size_of(comm) - 1 : 1, n, type);
-  return BRIDGE(Allreduce, in, out, n, type, op, comm);
+  return SMPI(Allreduce, in, out, n, type, op, comm);
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
@@ -212,7 +237,8 @@ void* joulecast::kernel_mpi_symbol(std::string_view symbol) {
   // clang-format off
   static const std::map<std::string_view, void*> symbols = {
       LOCAL_FUNCTIONS(FUNCTION_ENTRY) VISIBLE_FUNCTIONS(FUNCTION_ENTRY) OBJECTS(OBJECT_ENTRY)
-      ENTRY(MPI_Init) ENTRY(MPI_Type_vector) ENTRY(MPI_Pack) ENTRY(MPI_Send) ENTRY(MPI_Isend)
+      ENTRY(MPI_Init) ENTRY(MPI_Abort) ENTRY(MPI_Comm_c2f) ENTRY(MPI_Type_match_size) ENTRY(MPI_Waitany)
+      ENTRY(MPI_Waitall) ENTRY(MPI_Type_vector) ENTRY(MPI_Pack) ENTRY(MPI_Send) ENTRY(MPI_Isend)
       ENTRY(MPI_Recv) ENTRY(MPI_Irecv) ENTRY(MPI_Bcast) ENTRY(MPI_Reduce) ENTRY(MPI_Allreduce)};
   // clang-format on
   if (const auto found = symbols.find(symbol); found != symbols.end()) return found->second;

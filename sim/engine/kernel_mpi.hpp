@@ -1,5 +1,5 @@
-// The MPI of our kernels and of the ScaLAPACK that they call: the bridge, with their messages counted, and without the
-// matrix entries of a run that skips its arithmetic.
+// The MPI of our kernels and of the ScaLAPACK that they call: SMPI's own through the bridge's translation, with their
+// messages counted, and without the matrix entries of a run that skips its arithmetic.
 #pragma once
 
 #include <string_view>

@@ -68,6 +68,7 @@ static void messages(void) {
   for (int count = 0; count < 200000; count = 9 * count + 1) {
     MPI_Sendrecv(out, count, MPI_INT, next, 5, in, count + 3, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &status);
     note_status(&status);
+    MPI_Barrier(MPI_COMM_WORLD);
     MPI_Sendrecv_replace(in, count, MPI_INT, previous, 6, next, 6, MPI_COMM_WORLD, &status);
     note_status(&status);
     note_all(in, count);
@@ -105,6 +106,7 @@ static void messages(void) {
   MPI_Buffer_detach(&detached, &flag);
   note(detached == attached);
   report("probes", 0);
+  MPI_Barrier(MPI_COMM_WORLD);
 
   /* Messages must not overtake each other, nor cross communicators. */
   MPI_Comm other;
@@ -121,6 +123,7 @@ static void messages(void) {
   MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
   note_comm(other);
   report("order", 0);
+  MPI_Barrier(MPI_COMM_WORLD);
 }
 
 /* Ends seven requests of all kinds in one of six ways. */

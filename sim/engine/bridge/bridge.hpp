@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace joulecast::bridge {
 
@@ -31,6 +32,13 @@ Value as(Word word) {
   } else {
     return static_cast<Value>(word);
   }
+}
+
+template <class Result, class... Parameters>
+Word invoke(Result (*function)(Parameters...), const Word* words) {
+  return [&]<std::size_t... i>(std::index_sequence<i...>) {
+    return word_of(function(as<Parameters>(words[i])...));
+  }(std::index_sequence_for<Parameters...>());
 }
 
 /// The binary interface that a caller was compiled for: SMPI's, or one of Open MPI's two.
@@ -103,8 +111,10 @@ class Host {
   /// Where this rank sees the variable that the loader put at `address`.
   [[nodiscard]] virtual Word moved(Word address) const { return address; }
   [[nodiscard]] virtual int node() const { return 0; }
-  /// Runs code of the caller's own from within a call.
+  /// Runs code of the caller's own from within a call, in no simulated time.
   virtual void call_back(const std::function<void()>& code) { code(); }
+  /// Runs work that a real MPI would have to do as well, and takes its time.
+  virtual void time(const std::function<void()>& work) { work(); }
   /// A test or a probe has found nothing. If `waits`, the bridge itself tries again, so time must pass.
   virtual void found_nothing(bool /*waits*/) {}
   /// Notes memory that SMPI may read or write later.

@@ -1,12 +1,16 @@
-// The MPI that the bridge provides. To add a function that SMPI has, add its line.
+// The MPI that the bridge provides. Each line names a function, what implements it, and its arguments.
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
-#include "sim/engine/bridge/callbacks.hpp"
-#include "sim/engine/bridge/requests.hpp"
-#include "sim/engine/bridge/supplements.hpp"
+#include "sim/engine/bridge/collective_calls.hpp"
+#include "sim/engine/bridge/collectives.hpp"
+#include "sim/engine/bridge/communicators.hpp"
+#include "sim/engine/bridge/environment.hpp"
+#include "sim/engine/bridge/messages.hpp"
+#include "sim/engine/bridge/operations.hpp"
+#include "sim/engine/bridge/topologies.hpp"
 
 namespace joulecast::bridge {
 namespace {
@@ -28,13 +32,6 @@ constexpr Argument out(Argument item, int length = Argument::single, int filled 
   return {item.type, Mode::out, length, filled};
 }
 
-template <class Result, class... Parameters>
-Word invoke(Result (*function)(Parameters...), const Word* words) {
-  return [&]<std::size_t... i>(std::index_sequence<i...>) {
-    return word_of(function(as<Parameters>(words[i])...));
-  }(std::index_sequence_for<Parameters...>());
-}
-
 template <class Parameter>
 consteval bool fits(Argument argument) {
   if (std::is_same_v<Parameter, Word>) return true;
@@ -54,174 +51,174 @@ template <auto implementation, Argument... arguments>
 constexpr Function line(std::string_view name, bool is_local, Type result = Type::error) {
   static_assert(fits<arguments...>(implementation));
   static constexpr std::array<Argument, sizeof...(arguments)> all{arguments...};
-  return {name, is_local, all, [](const Word* words) { return invoke(implementation, words); }, result};
+  return {name, is_local, all, [](const Word* words) { return bridge::invoke(implementation, words); }, result};
 }
 
-// Other ranks can tell when the first kind is called. A function is SMPI's own unless another is named.
-#define SEEN_AS(name, implementation, ...) line<implementation __VA_OPT__(, ) __VA_ARGS__>(#name, false)
-#define LOCAL_AS(name, implementation, ...) line<implementation __VA_OPT__(, ) __VA_ARGS__>(#name, true)
-#define SEEN(name, ...) SEEN_AS(name, PMPI_##name, __VA_ARGS__)
-#define LOCAL(name, ...) LOCAL_AS(name, PMPI_##name, __VA_ARGS__)
+// Other ranks can tell when the first kind is called. The last kind is SMPI's own.
+#define SEEN(name, implementation, ...) line<implementation __VA_OPT__(, ) __VA_ARGS__>(#name, false)
+#define LOCAL(name, implementation, ...) line<implementation __VA_OPT__(, ) __VA_ARGS__>(#name, true)
+#define SMPIS(name, ...) LOCAL(name, PMPI_##name, __VA_ARGS__)
 
 #define DATA buffer, integer, type
 #define MESSAGE DATA, rank, tag, comm
-/// With its non-blocking and its persistent form.
-#define POINT_TO_POINT(name, lower, ...)                                                                              \
-  SEEN(name, MESSAGE __VA_OPT__(, ) __VA_ARGS__), SEEN_AS(I##lower, (message<PMPI_I##lower>), MESSAGE, out(request)), \
-      LOCAL_AS(name##_init, (message<PMPI_I##lower, true>), MESSAGE, out(request))
+/// The non-blocking and the persistent form.
+#define POSTED(name, lower, way)                                  \
+  SEEN(I##lower, (post<Way::way, false>), MESSAGE, out(request)), \
+      LOCAL(name##_init, (post<Way::way, true>), MESSAGE, out(request))
+#define SEND(name, lower, way) SEEN(name, send<Way::way>, MESSAGE), POSTED(name, lower, way)
 /// With its non-blocking form.
 #define COLLECTIVE(name, lower, ...) \
-  SEEN(name, __VA_ARGS__), SEEN_AS(I##lower, Collective<PMPI_I##lower>::start, __VA_ARGS__, out(request))
+  SEEN(name, Collective<lower>::run, __VA_ARGS__), SEEN(I##lower, Collective<lower>::start, __VA_ARGS__, out(request))
 #define CONVERSIONS(name, handle)                                           \
   line<to_fortran<handle.type>, handle>(#name "_c2f", true, Type::pointer), \
       line<from_fortran<handle.type>, integer>(#name "_f2c", true, handle.type)
 
 const std::array table = {
-    SEEN_AS(Init, initialise, c_only, c_only),
-    SEEN_AS(Init_thread, initialise_threads, c_only, c_only, integer, pointer),
-    SEEN_AS(Finalize, finalise),
-    SEEN_AS(Abort, abort_job, comm, integer),
-    LOCAL_AS(Initialized, is_initialised, pointer),
-    LOCAL(Finalized, pointer),
-    LOCAL_AS(Query_thread, query_threads, pointer),
-    LOCAL_AS(Is_thread_main, is_main_thread, pointer),
-    LOCAL(Get_version, pointer, pointer),
-    LOCAL(Get_library_version, out(text), pointer),
-    LOCAL_AS(Get_processor_name, processor_name, out(text), pointer),
+    SEEN(Init, initialise, c_only, c_only),
+    SEEN(Init_thread, initialise_threads, c_only, c_only, integer, pointer),
+    SEEN(Finalize, finalise),
+    SEEN(Abort, abort_job, comm, integer),
+    LOCAL(Initialized, is_initialised, pointer),
+    SMPIS(Finalized, pointer),
+    LOCAL(Query_thread, query_threads, pointer),
+    LOCAL(Is_thread_main, is_main_thread, pointer),
+    SMPIS(Get_version, pointer, pointer),
+    SMPIS(Get_library_version, out(text), pointer),
+    LOCAL(Get_processor_name, processor_name, out(text), pointer),
     line<control_profiling>("Pcontrol", true, Type::pointer),
-    LOCAL(Alloc_mem, address, info, pointer),
-    LOCAL(Free_mem, pointer),
-    LOCAL_AS(Error_class, class_of_error, error, out(error)),
-    LOCAL(Error_string, error, out(text), pointer),
-    LOCAL_AS(Comm_set_errhandler, set_handler, comm, handler),
-    LOCAL_AS(Comm_get_errhandler, get_handler, comm, out(handler)),
-    LOCAL_AS(Errhandler_free, free_handler, inout(handler)),
-    LOCAL(Info_create, out(info)),
-    LOCAL(Info_set, info, in(text), in(text)),
-    LOCAL(Info_dup, info, out(info)),
-    LOCAL(Info_free, inout(info)),
+    SMPIS(Alloc_mem, address, info, pointer),
+    SMPIS(Free_mem, pointer),
+    LOCAL(Error_class, class_of_error, error, out(error)),
+    SMPIS(Error_string, error, out(text), pointer),
+    LOCAL(Comm_set_errhandler, set_handler, comm, handler),
+    LOCAL(Comm_get_errhandler, get_handler, comm, out(handler)),
+    LOCAL(Errhandler_free, free_handler, inout(handler)),
+    SMPIS(Info_create, out(info)),
+    SMPIS(Info_set, info, in(text), in(text)),
+    SMPIS(Info_dup, info, out(info)),
+    SMPIS(Info_free, inout(info)),
 
-    POINT_TO_POINT(Send, send),
-    POINT_TO_POINT(Ssend, ssend),
-    POINT_TO_POINT(Rsend, rsend),
-    POINT_TO_POINT(Bsend, bsend),
-    POINT_TO_POINT(Recv, recv, out(status)),
-    SEEN_AS(Sendrecv, send_and_receive, DATA, rank, tag, MESSAGE, out(status)),
-    SEEN_AS(Sendrecv_replace, send_and_replace, DATA, rank, tag, rank, tag, comm, out(status)),
-    SEEN_AS(Probe, probe, rank, tag, comm, out(status)),
-    SEEN_AS(Iprobe, iprobe, rank, tag, comm, pointer, out(status)),
-    LOCAL(Buffer_attach, pointer, integer),
-    LOCAL_AS(Buffer_detach, detach_buffer, pointer, pointer),
-    LOCAL(Get_count, in(status), type, out(number)),
-    LOCAL(Test_cancelled, in(status), pointer),
+    SEND(Send, send, send),
+    SEND(Rsend, rsend, send),
+    SEND(Ssend, ssend, synchronous),
+    SEND(Bsend, bsend, buffered),
+    SEEN(Recv, receive, MESSAGE, out(status)),
+    POSTED(Recv, recv, receive),
+    SEEN(Sendrecv, send_and_receive, DATA, rank, tag, MESSAGE, out(status)),
+    SEEN(Sendrecv_replace, send_and_replace, DATA, rank, tag, rank, tag, comm, out(status)),
+    SEEN(Probe, probe, rank, tag, comm, out(status)),
+    SEEN(Iprobe, iprobe, rank, tag, comm, pointer, out(status)),
+    SMPIS(Buffer_attach, pointer, integer),
+    LOCAL(Buffer_detach, detach_buffer, pointer, pointer),
+    LOCAL(Get_count, get_count, in(status), type, out(number)),
+    LOCAL(Get_elements, get_elements, in(status), type, out(number)),
+    SMPIS(Test_cancelled, in(status), pointer),
 
-    SEEN_AS(Start, start, in(request)),
-    SEEN_AS(Startall, start_all, integer, in(request, 0)),
-    SEEN_AS(Cancel, cancel, in(request)),
-    SEEN_AS(Request_free, free_request, inout(request)),
-    SEEN_AS(Request_get_status, get_status, request, pointer, out(status)),
-    SEEN_AS(Wait, wait, inout(request), out(status)),
-    SEEN_AS(Waitall, wait_all, integer, inout(request, 0), out(status, 0)),
-    SEEN_AS(Waitany, wait_any, integer, inout(request, 0), out(position), out(status)),
-    SEEN_AS(Waitsome, wait_some, integer, inout(request, 0), out(number), out(position, 0, 2), out(status, 0, 2)),
-    SEEN_AS(Test, test, inout(request), pointer, out(status)),
-    SEEN_AS(Testall, test_all, integer, inout(request, 0), pointer, out(status, 0)),
-    SEEN_AS(Testany, test_any, integer, inout(request, 0), out(position), pointer, out(status)),
-    SEEN_AS(Testsome, test_some, integer, inout(request, 0), out(number), out(position, 0, 2), out(status, 0, 2)),
+    SEEN(Start, start, in(request)),
+    SEEN(Startall, start_all, integer, in(request, 0)),
+    SEEN(Cancel, cancel, in(request)),
+    SEEN(Request_free, free_request, inout(request)),
+    SEEN(Request_get_status, get_status, request, pointer, out(status)),
+    SEEN(Wait, wait, inout(request), out(status)),
+    SEEN(Waitall, wait_all, integer, inout(request, 0), out(status, 0)),
+    SEEN(Waitany, wait_any, integer, inout(request, 0), out(position), out(status)),
+    SEEN(Waitsome, wait_some, integer, inout(request, 0), out(number), out(position, 0, 2), out(status, 0, 2)),
+    SEEN(Test, test, inout(request), pointer, out(status)),
+    SEEN(Testall, test_all, integer, inout(request, 0), pointer, out(status, 0)),
+    SEEN(Testany, test_any, integer, inout(request, 0), out(position), pointer, out(status)),
+    SEEN(Testsome, test_some, integer, inout(request, 0), out(number), out(position, 0, 2), out(status, 0, 2)),
 
     COLLECTIVE(Barrier, barrier, comm),
-    COLLECTIVE(Bcast, bcast, DATA, rank, comm),
-    COLLECTIVE(Gather, gather, DATA, DATA, rank, comm),
-    COLLECTIVE(Gatherv, gatherv, DATA, buffer, pointer, pointer, type, rank, comm),
-    COLLECTIVE(Scatter, scatter, DATA, DATA, rank, comm),
-    COLLECTIVE(Scatterv, scatterv, buffer, pointer, pointer, type, DATA, rank, comm),
+    COLLECTIVE(Bcast, bcast, DATA, integer, comm),
+    COLLECTIVE(Gather, gather, DATA, DATA, integer, comm),
+    COLLECTIVE(Gatherv, gatherv, DATA, buffer, pointer, pointer, type, integer, comm),
+    COLLECTIVE(Scatter, scatter, DATA, DATA, integer, comm),
+    COLLECTIVE(Scatterv, scatterv, buffer, pointer, pointer, type, DATA, integer, comm),
     COLLECTIVE(Allgather, allgather, DATA, DATA, comm),
     COLLECTIVE(Allgatherv, allgatherv, DATA, buffer, pointer, pointer, type, comm),
     COLLECTIVE(Alltoall, alltoall, DATA, DATA, comm),
     COLLECTIVE(Alltoallv, alltoallv, buffer, pointer, pointer, type, buffer, pointer, pointer, type, comm),
     COLLECTIVE(Alltoallw, alltoallw, buffer, pointer, pointer, in(type, each_rank), buffer, pointer, pointer,
                in(type, each_rank), comm),
-    COLLECTIVE(Reduce, reduce, buffer, DATA, op, rank, comm),
+    COLLECTIVE(Reduce, reduce, buffer, DATA, op, integer, comm),
     COLLECTIVE(Allreduce, allreduce, buffer, DATA, op, comm),
     COLLECTIVE(Reduce_scatter, reduce_scatter, buffer, buffer, pointer, type, op, comm),
     COLLECTIVE(Reduce_scatter_block, reduce_scatter_block, buffer, DATA, op, comm),
     COLLECTIVE(Scan, scan, buffer, DATA, op, comm),
     COLLECTIVE(Exscan, exscan, buffer, DATA, op, comm),
-    LOCAL(Reduce_local, buffer, DATA, op),
-    LOCAL_AS(Op_create, create_op, pointer, integer, out(op)),
-    LOCAL(Op_commutative, op, pointer),
-    LOCAL(Op_free, inout(op)),
+    LOCAL(Reduce_local, reduce_locally, buffer, DATA, op),
+    LOCAL(Op_create, create_op, pointer, integer, out(op)),
+    LOCAL(Op_commutative, op_commutes, op, pointer),
+    LOCAL(Op_free, free_op, inout(op)),
 
-    LOCAL(Comm_rank, comm, pointer),
-    LOCAL(Comm_size, comm, pointer),
-    LOCAL(Comm_compare, comm, comm, out(comparison)),
-    LOCAL(Comm_test_inter, comm, pointer),
-    LOCAL(Comm_group, comm, out(group)),
-    LOCAL(Comm_set_name, comm, in(text)),
-    LOCAL(Comm_get_name, comm, out(text), pointer),
-    LOCAL_AS(Comm_get_parent, parent_comm, out(comm)),
-    SEEN_AS(Comm_dup, duplicate, comm, out(comm)),
-    SEEN(Comm_create, comm, group, out(comm)),
-    SEEN_AS(Comm_create_group, create_for_group, comm, group, integer, out(comm)),
-    SEEN_AS(Comm_split, split, comm, number, integer, out(comm)),
-    SEEN_AS(Comm_split_type, split_by_node, comm, split_type, integer, info, out(comm)),
-    LOCAL_AS(Comm_free, free_comm, inout(comm)),
-    LOCAL_AS(Comm_create_keyval, create_key, c_pointer, c_pointer, pointer, pointer),
-    LOCAL_AS(Comm_free_keyval, free_key, inout(key)),
-    LOCAL_AS(Comm_set_attr, set_attribute, comm, key, c_pointer),
-    LOCAL_AS(Comm_get_attr, get_attribute, comm, key, pointer, pointer),
-    LOCAL_AS(Comm_delete_attr, delete_attribute, comm, key),
-    LOCAL_AS(Attr_get, get_attribute, comm, key, c_pointer, pointer),
+    SMPIS(Comm_rank, comm, pointer),
+    SMPIS(Comm_size, comm, pointer),
+    SMPIS(Comm_compare, comm, comm, out(comparison)),
+    SMPIS(Comm_test_inter, comm, pointer),
+    SMPIS(Comm_group, comm, out(group)),
+    SMPIS(Comm_set_name, comm, in(text)),
+    SMPIS(Comm_get_name, comm, out(text), pointer),
+    LOCAL(Comm_get_parent, parent_comm, out(comm)),
+    SEEN(Comm_dup, duplicate, comm, out(comm)),
+    SEEN(Comm_create, create_comm, comm, group, out(comm)),
+    SEEN(Comm_create_group, create_for_group, comm, group, integer, out(comm)),
+    SEEN(Comm_split, split, comm, number, integer, out(comm)),
+    SEEN(Comm_split_type, split_by_node, comm, split_type, integer, info, out(comm)),
+    LOCAL(Comm_free, free_comm, inout(comm)),
+    LOCAL(Comm_create_keyval, create_key, c_pointer, c_pointer, pointer, pointer),
+    LOCAL(Comm_free_keyval, free_key, inout(key)),
+    LOCAL(Comm_set_attr, set_attribute, comm, key, c_pointer),
+    LOCAL(Comm_get_attr, get_attribute, comm, key, pointer, pointer),
+    LOCAL(Comm_delete_attr, delete_attribute, comm, key),
+    LOCAL(Attr_get, get_attribute, comm, key, c_pointer, pointer),
 
-    LOCAL(Group_size, group, pointer),
-    LOCAL(Group_rank, group, out(rank)),
-    LOCAL(Group_translate_ranks, group, integer, in(rank, 1), group, out(rank, 1)),
-    LOCAL(Group_compare, group, group, out(comparison)),
-    LOCAL(Group_incl, group, integer, pointer, out(group)),
-    LOCAL(Group_excl, group, integer, pointer, out(group)),
-    LOCAL(Group_range_incl, group, integer, pointer, out(group)),
-    LOCAL(Group_range_excl, group, integer, pointer, out(group)),
-    LOCAL(Group_union, group, group, out(group)),
-    LOCAL(Group_intersection, group, group, out(group)),
-    LOCAL(Group_difference, group, group, out(group)),
-    LOCAL(Group_free, inout(group)),
+    SMPIS(Group_size, group, pointer),
+    SMPIS(Group_rank, group, out(rank)),
+    SMPIS(Group_translate_ranks, group, integer, in(rank, 1), group, out(rank, 1)),
+    SMPIS(Group_compare, group, group, out(comparison)),
+    SMPIS(Group_incl, group, integer, pointer, out(group)),
+    SMPIS(Group_excl, group, integer, pointer, out(group)),
+    SMPIS(Group_range_incl, group, integer, pointer, out(group)),
+    SMPIS(Group_range_excl, group, integer, pointer, out(group)),
+    SMPIS(Group_union, group, group, out(group)),
+    SMPIS(Group_intersection, group, group, out(group)),
+    SMPIS(Group_difference, group, group, out(group)),
+    SMPIS(Group_free, inout(group)),
 
-    LOCAL(Dims_create, integer, integer, pointer),
-    SEEN(Cart_create, comm, integer, pointer, pointer, integer, out(comm)),
-    SEEN(Cart_sub, comm, pointer, out(comm)),
-    LOCAL(Cart_get, comm, integer, pointer, pointer, pointer),
-    LOCAL(Cartdim_get, comm, pointer),
-    LOCAL(Cart_rank, comm, pointer, pointer),
-    LOCAL(Cart_coords, comm, integer, integer, pointer),
-    LOCAL(Cart_shift, comm, integer, integer, out(rank), out(rank)),
-    LOCAL_AS(Topo_test, topology_of, comm, out(topology)),
+    LOCAL(Dims_create, choose_dimensions, integer, integer, pointer),
+    SEEN(Cart_create, create_grid, comm, integer, pointer, pointer, integer, out(comm)),
+    SEEN(Cart_sub, split_grid, comm, pointer, out(comm)),
+    LOCAL(Cart_get, describe_grid, comm, integer, pointer, pointer, pointer),
+    LOCAL(Cartdim_get, count_dimensions, comm, pointer),
+    LOCAL(Cart_rank, rank_at, comm, pointer, pointer),
+    LOCAL(Cart_coords, coordinates_of, comm, integer, integer, pointer),
+    LOCAL(Cart_shift, neighbours, comm, integer, integer, out(rank), out(rank)),
+    LOCAL(Topo_test, topology_of, comm, out(topology)),
 
-    LOCAL(Type_contiguous, integer, type, out(type)),
-    LOCAL(Type_vector, integer, integer, integer, type, out(type)),
-    LOCAL(Type_create_hvector, integer, integer, address, type, out(type)),
-    LOCAL(Type_indexed, integer, pointer, pointer, type, out(type)),
-    LOCAL(Type_create_hindexed, integer, pointer, pointer, type, out(type)),
-    LOCAL(Type_create_indexed_block, integer, integer, pointer, type, out(type)),
-    LOCAL(Type_create_hindexed_block, integer, integer, pointer, type, out(type)),
-    LOCAL(Type_create_struct, integer, pointer, pointer, in(type, 0), out(type)),
-    LOCAL(Type_create_subarray, integer, pointer, pointer, pointer, order, type, out(type)),
-    LOCAL(Type_create_resized, type, address, address, out(type)),
-    LOCAL(Type_dup, type, out(type)),
-    LOCAL_AS(Type_match_size, match_size, type_class, integer, out(type)),
-    LOCAL(Type_commit, inout(type)),
-    LOCAL(Type_free, inout(type)),
-    LOCAL(Type_size, type, pointer),
-    LOCAL(Type_size_x, type, pointer),
-    LOCAL(Type_get_extent, type, pointer, pointer),
-    LOCAL(Type_get_true_extent, type, pointer, pointer),
-    LOCAL(Type_set_name, type, in(text)),
-    LOCAL(Type_get_name, type, out(text), pointer),
-    LOCAL(Get_address, pointer, pointer),
+    LOCAL(Type_contiguous, make_contiguous, integer, type, out(type)),
+    LOCAL(Type_vector, make_vector, integer, integer, integer, type, out(type)),
+    LOCAL(Type_create_hvector, make_hvector, integer, integer, address, type, out(type)),
+    LOCAL(Type_indexed, make_indexed, integer, pointer, pointer, type, out(type)),
+    LOCAL(Type_create_hindexed, make_hindexed, integer, pointer, pointer, type, out(type)),
+    LOCAL(Type_create_indexed_block, make_blocks, integer, integer, pointer, type, out(type)),
+    LOCAL(Type_create_hindexed_block, make_hblocks, integer, integer, pointer, type, out(type)),
+    LOCAL(Type_create_struct, make_struct, integer, pointer, pointer, in(type, 0), out(type)),
+    LOCAL(Type_create_subarray, make_subarray, integer, pointer, pointer, pointer, order, type, out(type)),
+    LOCAL(Type_create_resized, make_resized, type, address, address, out(type)),
+    LOCAL(Type_dup, duplicate_type, type, out(type)),
+    LOCAL(Type_match_size, match_size, type_class, integer, out(type)),
+    LOCAL(Type_commit, commit_type, inout(type)),
+    LOCAL(Type_free, free_type, inout(type)),
+    LOCAL(Type_size, type_size, type, out(number)),
+    LOCAL(Type_size_x, large_type_size, type, pointer),
+    LOCAL(Type_get_extent, type_extent, type, pointer, pointer),
+    LOCAL(Type_get_true_extent, true_extent, type, pointer, pointer),
+    SMPIS(Get_address, pointer, pointer),
     line<PMPI_Aint_add, address, address>("Aint_add", true, Type::pointer),
     line<PMPI_Aint_diff, address, address>("Aint_diff", true, Type::pointer),
-    LOCAL(Pack, DATA, pointer, integer, pointer, comm),
-    LOCAL(Unpack, pointer, integer, pointer, DATA, comm),
-    LOCAL(Pack_size, integer, type, comm, pointer),
+    LOCAL(Pack, pack, DATA, pointer, integer, pointer, comm),
+    LOCAL(Unpack, unpack, pointer, integer, pointer, DATA, comm),
+    LOCAL(Pack_size, pack_size, integer, type, comm, pointer),
 
     CONVERSIONS(Comm, comm),
     CONVERSIONS(Type, type),

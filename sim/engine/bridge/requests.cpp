@@ -1,7 +1,7 @@
 #include "sim/engine/bridge/requests.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <bit>
 #include <span>
 #include <utility>
 #include <vector>
@@ -10,82 +10,6 @@
 
 namespace joulecast::bridge {
 namespace {
-
-constexpr MPI_Status empty_status{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, 0, 0};
-
-class Request {
- public:
-  explicit Request(MPI_Request collective) : own_(collective), is_active_(true) {}
-  Request(Starter starter, const Message& message, bool is_persistent)
-      : starter_(starter), message_(message), is_persistent_(is_persistent) {
-    // The caller may free its type before it starts the request.
-    if (is_persistent) PMPI_Type_dup(message.type, &message_.type);
-    if (is_persistent) PMPI_Type_commit(&message_.type);
-  }
-  Request(const Request&) = delete;
-  Request& operator=(const Request&) = delete;
-  ~Request() {
-    if (is_persistent_) PMPI_Type_free(&message_.type);
-  }
-
-  /// Null unless the handle is of a request that was started, and whose end the caller has not yet learnt of.
-  static Request* active(MPI_Request handle) {
-    return handle != MPI_REQUEST_NULL && of(handle)->is_active_ ? of(handle) : nullptr;
-  }
-  static Request* of(MPI_Request handle) { return reinterpret_cast<Request*>(handle); }
-  MPI_Request handle() { return reinterpret_cast<MPI_Request>(this); }
-
-  [[nodiscard]] bool is_collective() const { return starter_ == nullptr; }
-  [[nodiscard]] bool is_done() const { return own_ == MPI_REQUEST_NULL; }
-  [[nodiscard]] MPI_Request own() const { return own_; }
-  [[nodiscard]] const MPI_Status& status() const { return status_; }
-
-  int start() {
-    if (std::exchange(is_active_, true)) return MPI_ERR_REQUEST;
-    status_ = {MPI_PROC_NULL, MPI_ANY_TAG, MPI_SUCCESS, 0, 0};
-    return message_.peer == MPI_PROC_NULL ? MPI_SUCCESS : starter_(message_, &own_);
-  }
-
-  bool test() {
-    if (is_done()) return true;
-    int flag = 0;
-    MPI_Status status = empty_status;
-    const int error = PMPI_Test(&own_, &flag, &status);
-    if (flag != 0 || error != MPI_SUCCESS) end(status, error);
-    return is_done();
-  }
-
-  void wait() {
-    if (is_done()) return;
-    MPI_Status status = empty_status;
-    const int error = PMPI_Wait(&own_, &status);
-    end(status, error);
-  }
-
-  void end(const MPI_Status& status, int error) {
-    own_ = MPI_REQUEST_NULL;
-    status_ = is_collective() ? empty_status : status;
-    if (error != MPI_SUCCESS) status_.MPI_ERROR = error;
-  }
-
-  /// Tells the caller of the end of a request that is done, or was not active.
-  static int hand_over(MPI_Request& handle, MPI_Status* status) {
-    Request* const request = active(handle);
-    const MPI_Status result = request != nullptr ? request->status_ : empty_status;
-    if (status != MPI_STATUS_IGNORE) *status = result;
-    if (request != nullptr) request->is_active_ = false;
-    if (request != nullptr && !request->is_persistent_) delete of(std::exchange(handle, MPI_REQUEST_NULL));
-    return result.MPI_ERROR;
-  }
-
- private:
-  MPI_Request own_ = MPI_REQUEST_NULL;
-  Starter starter_ = nullptr;
-  Message message_{};
-  bool is_persistent_ = false;
-  bool is_active_ = false;
-  MPI_Status status_ = empty_status;
-};
 
 MPI_Status* item(MPI_Status* statuses, int index) {
   return statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : statuses + index;
@@ -107,12 +31,11 @@ bool wait_for_one(std::span<MPI_Request> handles) {
   if (active.empty() || std::ranges::any_of(active, &Request::is_done)) return !active.empty();
   if (active.size() == 1) {
     active.front()->wait();
-  } else if (std::ranges::any_of(active, &Request::is_collective)) {
-    // SMPI would wait for the collective one, whatever the others do.
+  } else if (std::ranges::contains(active, MPI_REQUEST_NULL, &Request::in_smpi)) {
     while (std::ranges::none_of(active, &Request::test)) caller().host->found_nothing(true);
   } else {
     std::vector<MPI_Request> own(active.size());
-    std::ranges::transform(active, own.begin(), &Request::own);
+    std::ranges::transform(active, own.begin(), &Request::in_smpi);
     int index = 0;
     MPI_Status status = empty_status;
     const int error = PMPI_Waitany(static_cast<int>(own.size()), own.data(), &index, &status);
@@ -134,32 +57,60 @@ int hand_over_first(std::span<MPI_Request> handles, int* index, MPI_Status* stat
 
 }  // namespace
 
-int open_message(Starter starter, const Message& message, bool is_persistent, MPI_Request* request) {
-  if (request == nullptr) return MPI_ERR_ARG;
-  if (message.type == MPI_DATATYPE_NULL) return MPI_ERR_TYPE;
-  auto opened = std::make_unique<Request>(starter, message, is_persistent);
-  const int error = is_persistent ? MPI_SUCCESS : opened->start();
-  *request = error == MPI_SUCCESS ? opened.release()->handle() : MPI_REQUEST_NULL;
-  return error;
+MPI_Request Request::open(std::unique_ptr<Request> request) {
+  if (!request->is_persistent_) request->start();
+  return reinterpret_cast<MPI_Request>(request.release());
 }
 
-void open_collective(MPI_Request* request) { *request = (new Request(*request))->handle(); }
+Request* Request::active(MPI_Request handle) {
+  return handle != MPI_REQUEST_NULL && of(handle)->is_active_ ? of(handle) : nullptr;
+}
+
+int Request::hand_over(MPI_Request& handle, MPI_Status* status) {
+  Request* const request = active(handle);
+  const MPI_Status result = request != nullptr ? request->status_ : empty_status;
+  if (status != MPI_STATUS_IGNORE) *status = result;
+  if (request != nullptr) request->is_active_ = false;
+  if (request != nullptr && !request->is_persistent_) delete of(std::exchange(handle, MPI_REQUEST_NULL));
+  return result.MPI_ERROR;
+}
+
+void Request::start() {
+  require(!std::exchange(is_active_, true), MPI_ERR_REQUEST);
+  is_done_ = false;
+  begin();
+}
+
+bool Request::test() {
+  if (!is_done_) advance(false);
+  return is_done_;
+}
+
+void Request::wait() {
+  if (!is_done_) advance(true);
+}
+
+void Request::end(const MPI_Status& status, int error) {
+  is_done_ = true;
+  status_ = status;
+  if (error != MPI_SUCCESS) status_.MPI_ERROR = error;
+}
 
 int start(MPI_Request* request) {
-  return *request == MPI_REQUEST_NULL ? MPI_ERR_REQUEST : Request::of(*request)->start();
+  require(*request != MPI_REQUEST_NULL, MPI_ERR_REQUEST);
+  Request::of(*request)->start();
+  return MPI_SUCCESS;
 }
 
 int start_all(int count, MPI_Request* requests) {
-  for (MPI_Request& request : std::span(requests, count)) {
-    if (const int error = start(&request); error != MPI_SUCCESS) return error;
-  }
+  for (MPI_Request& request : std::span(requests, count)) start(&request);
   return MPI_SUCCESS;
 }
 
 int cancel(MPI_Request* request) {
   if (*request == MPI_REQUEST_NULL) return MPI_ERR_REQUEST;
   if (has_ended(*request)) return MPI_SUCCESS;
-  MPI_Request own = Request::of(*request)->own();
+  MPI_Request own = Request::of(*request)->in_smpi();
   return PMPI_Cancel(&own);
 }
 
@@ -231,39 +182,6 @@ int test_some(int count, MPI_Request* requests, int* done, int* indices, MPI_Sta
   }
   flag_of(*done != 0);
   return error;
-}
-
-int iprobe(int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status) {
-  const int error = PMPI_Iprobe(source, tag, comm, flag, status);
-  if (error == MPI_SUCCESS) flag_of(*flag != 0);
-  return error;
-}
-
-int probe(int source, int tag, MPI_Comm comm, MPI_Status* status) {
-  for (int flag = 0;; caller().host->found_nothing(true)) {
-    const int error = PMPI_Iprobe(source, tag, comm, &flag, status);
-    if (flag != 0 || error != MPI_SUCCESS) return error;
-  }
-}
-
-int send_and_receive(void* out, int out_count, MPI_Datatype out_type, int to, int out_tag, void* in, int in_count,
-                     MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm, MPI_Status* status) {
-  MPI_Request receive = MPI_REQUEST_NULL;
-  int error = message<PMPI_Irecv>(in, in_count, in_type, from, in_tag, comm, &receive);
-  if (error == MPI_SUCCESS) error = PMPI_Send(out, out_count, out_type, to, out_tag, comm);
-  return error == MPI_SUCCESS ? wait(&receive, status) : error;
-}
-
-int send_and_replace(void* buffer, int count, MPI_Datatype type, int to, int out_tag, int from, int in_tag,
-                     MPI_Comm comm, MPI_Status* status) {
-  int size = 0;
-  int error = PMPI_Pack_size(count, type, comm, &size);
-  std::vector<std::byte> packed(size + 1);
-  int position = 0;
-  if (error == MPI_SUCCESS && size > 0) error = PMPI_Pack(buffer, count, type, packed.data(), size, &position, comm);
-  if (error != MPI_SUCCESS) return error;
-  return send_and_receive(packed.data(), size, MPI_PACKED, to, out_tag, buffer, count, type, from, in_tag, comm,
-                          status);
 }
 
 }  // namespace joulecast::bridge

@@ -1,48 +1,49 @@
-// Requests, in SMPI's dialect. Each wraps one of SMPI's, because there MPI_Testall loses statuses, MPI_Testany misses
-// short sends, a persistent send packs its data only once, and a request to MPI_PROC_NULL is never freed.
+// Requests, in SMPI's dialect. They are the bridge's own: in SMPI, MPI_Testall loses statuses, MPI_Testany misses short
+// sends, and a request to MPI_PROC_NULL is never freed.
 #pragma once
 
 #include <smpi/smpi.h>
 
-#include <tuple>
+#include <memory>
 
 namespace joulecast::bridge {
 
-struct Message {
-  void* buffer;
-  int count;
-  MPI_Datatype type;
-  int peer;
-  int tag;
-  MPI_Comm comm;
-};
+inline constexpr MPI_Status empty_status{MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS, 0, 0};
 
-using Starter = int (*)(const Message&, MPI_Request*);
+class Request {
+ public:
+  explicit Request(bool is_persistent) : is_persistent_(is_persistent) {}
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
+  virtual ~Request() = default;
 
-int open_message(Starter starter, const Message& message, bool is_persistent, MPI_Request* request);
+  /// Starts it unless it is persistent, and returns its handle.
+  static MPI_Request open(std::unique_ptr<Request> request);
+  static Request* of(MPI_Request handle) { return reinterpret_cast<Request*>(handle); }
+  /// Null unless it was started, and the caller has not yet learnt of its end.
+  static Request* active(MPI_Request handle);
+  /// Tells the caller of the end of a request that is done, or was not active. Returns its error code.
+  static int hand_over(MPI_Request& handle, MPI_Status* status);
 
-/// MPI_Isend or its like, by SMPI's `post`; if `is_persistent`, MPI_Send_init or its like.
-template <auto post, bool is_persistent = false>
-int message(void* buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request* request) {
-  const Starter starter = [](const Message& each, MPI_Request* own) {
-    return post(each.buffer, each.count, each.type, each.peer, each.tag, each.comm, own);
-  };
-  return open_message(starter, {buffer, count, type, peer, tag, comm}, is_persistent, request);
-}
+  /// Null unless SMPI can wait for it.
+  [[nodiscard]] virtual MPI_Request in_smpi() const { return MPI_REQUEST_NULL; }
+  [[nodiscard]] bool is_done() const { return is_done_; }
+  [[nodiscard]] const MPI_Status& status() const { return status_; }
 
-/// Wraps SMPI's request for a collective operation.
-void open_collective(MPI_Request* request);
+  void start();
+  bool test();
+  void wait();
+  virtual void end(const MPI_Status& status, int error);
 
-template <auto post>
-struct Collective;
+ private:
+  virtual void begin() = 0;
+  /// Calls end() if it is over.
+  virtual void advance(bool waits) = 0;
 
-template <class... Parameters, int (*post)(Parameters...)>
-struct Collective<post> {
-  static int start(Parameters... arguments) {
-    const int error = post(arguments...);
-    if (error == MPI_SUCCESS) open_collective(std::get<sizeof...(Parameters) - 1>(std::tuple(arguments...)));
-    return error;
-  }
+  bool is_persistent_;
+  bool is_active_ = false;
+  bool is_done_ = true;
+  MPI_Status status_ = empty_status;
 };
 
 int start(MPI_Request* request);
@@ -59,14 +60,5 @@ int test(MPI_Request* request, int* flag, MPI_Status* status);
 int test_all(int count, MPI_Request* requests, int* flag, MPI_Status* statuses);
 int test_any(int count, MPI_Request* requests, int* index, int* flag, MPI_Status* status);
 int test_some(int count, MPI_Request* requests, int* done, int* indices, MPI_Status* statuses);
-
-int iprobe(int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status);
-int probe(int source, int tag, MPI_Comm comm, MPI_Status* status);
-
-/// SMPI's own ignores the tags, and reports a wrong source, where a rank sends to itself.
-int send_and_receive(void* out, int out_count, MPI_Datatype out_type, int to, int out_tag, void* in, int in_count,
-                     MPI_Datatype in_type, int from, int in_tag, MPI_Comm comm, MPI_Status* status);
-int send_and_replace(void* buffer, int count, MPI_Datatype type, int to, int out_tag, int from, int in_tag,
-                     MPI_Comm comm, MPI_Status* status);
 
 }  // namespace joulecast::bridge

@@ -52,9 +52,9 @@ class Translation {
       given_[i] = type == Type::c_only && dialect == Dialect::fortran ? 0 : *words++;
       own_[i] = mode == Mode::value ? to_smpi(type, value_of(type, dialect, given_[i]), dialect, by) : given_[i];
       if (type == Type::comm && mode == Mode::value && comm_ == MPI_COMM_NULL) comm_ = as<MPI_Comm>(own_[i]);
-      if (type == Type::buffer) by.host->lends(own_[i]);
+      if (type == Type::buffer && own_[i] != word_of(MPI_BOTTOM)) by.host->lends(own_[i]);
       if (type == Type::op && i > 0 && arguments_[i - 1].type == Type::datatype)
-        by.spellings[as<MPI_Datatype>(own_[i - 1])] = value_of(Type::datatype, dialect, given_[i - 1]);
+        by.reduced_type = value_of(Type::datatype, dialect, given_[i - 1]);
     }
     hidden_ = words;
     if (dialect != Dialect::smpi) read_arrays();
@@ -201,10 +201,15 @@ Word call(const Function& function, Dialect dialect, const Word* words) {
   Caller& by = caller();
   Translation translation(function, dialect, words, by);
   const Dialect outer = std::exchange(by.dialect, dialect);
-  const Word result = function.implementation(translation.arguments());
+  Word result = 0;
+  try {
+    result = function.implementation(translation.arguments());
+  } catch (const Error& error) {
+    result = error.code;
+  }
   by.dialect = outer;
   if (function.result == Type::error && as<int>(result) != MPI_SUCCESS &&
-      !by.returning_errors.contains(translation.comm())) {
+      !by.communicators[translation.comm()].returns_errors) {
     std::array<char, longest_text> cause{};
     int length = 0;
     PMPI_Error_string(as<int>(result), cause.data(), &length);

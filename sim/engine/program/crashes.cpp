@@ -49,7 +49,7 @@ void report(int signal, siginfo_t* info, void* context) {
   if (ProgramRank* const rank = ProgramRank::running())
     rank->abort(cause + place_of(*rank, static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]), status);
   if (gettid() != getpid()) ProgramJob::fail("a thread of the program " + cause, status);
-  if (!simgrid::s4u::Actor::is_maestro()) {
+  if (!simgrid::s4u::Actor::is_maestro() && SimulatedRank::current() != nullptr) {
     ProgramRank& rank = ranks.at(std::stoi(simgrid::s4u::this_actor::get_name()));
     rank.abort(fmt::format("{} while it {}", cause, rank.whereabouts()), status);
   }

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -68,12 +69,15 @@ ProcessState::ProcessState(const Image& image, const Image::Copy& copy) {
 }
 
 void ProcessState::save() {
+  arithmetic_ = _mm_getcsr();
+  _mm_setcsr(default_arithmetic);
   for (Variable& each : variables_) std::ranges::copy(each.live, each.saved.begin());
 }
 
 void ProcessState::restore() const {
   for (const Variable& each : variables_) std::ranges::copy(each.saved, each.live.begin());
   install(files_ ? files_ : first_files);
+  _mm_setcsr(arithmetic_);
 }
 
 std::uintptr_t ProcessState::saved(std::uintptr_t address) const {

@@ -1,5 +1,5 @@
 // What a real rank would have to itself, and the ranks here must take turns with: thread-local variables, a few
-// variables of the C and C++ libraries, the standard streams and the working directory.
+// variables of the C and C++ libraries, floating-point modes and flags, the standard streams and the working directory.
 #pragma once
 
 #include <array>
@@ -43,6 +43,8 @@ class ProcessState {
   static std::shared_ptr<const Files> first_files, installed_files;
 
   std::vector<Variable> variables_;
+  static constexpr unsigned default_arithmetic = 0x1F80;
+  unsigned arithmetic_ = default_arithmetic;  // the register MXCSR
   std::shared_ptr<const Files> files_;
 };
 

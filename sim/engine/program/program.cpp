@@ -55,10 +55,10 @@ void require_mpi(std::span<const LoadedObject> objects) {
 /// Open MPI's mpi.h makes any C++ code import these for its inline bindings, whether it calls them or not.
 bool is_for_cxx_bindings(const std::string& function) {
   static const std::regex imported(
-      "MPI::Op::Init|MPI_(Accumulate|Get|Put|Cart_map|Get_elements|Grequest_complete|(Graph|Info|Intercomm|Status_set)."
+      "MPI::Op::Init|MPI_(Accumulate|Get|Put|Cart_map|Grequest_complete|(Graph|Info|Intercomm|Status_set)."
       "*"
       "|Comm_(accept|connect|disconnect|remote_.*|spawn.*)|(Pack|Unpack)_external.*"
-      "|Type_(create_darray|get_contents|get_envelope|.*_attr)"
+      "|Type_(create_darray|get_contents|get_envelope|.*_attr|.*_name)"
       "|Win_(call_errhandler|complete|delete_attr|fence|[gs]et_.*|lock|post|start|test|unlock|wait))");
   return std::regex_match(function, imported);
 }

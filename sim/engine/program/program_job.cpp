@@ -60,11 +60,12 @@ std::vector<std::string> program_options() {
   rlimit stack{};
   getrlimit(RLIMIT_STACK, &stack);
   std::vector<std::string> options = simgrid_options();
-  // The bridge handles errors and the time of polling itself. SMPI's own collective algorithms are mostly flat loops.
-  options.insert(options.end(), {"--log=root.thres:critical", "--cfg=smpi/errors-are-fatal:no", "--cfg=smpi/iprobe:0",
-                                 "--cfg=smpi/coll-selector:ompi", "--cfg=contexts/guard-size:256",
-                                 fmt::format("--cfg=contexts/stack-size:{}",
-                                             std::clamp(stack.rlim_cur, least_stack, most_stack) / 1024)});
+  // Errors, deadlocks and the time of polling are handled here.
+  options.insert(
+      options.end(),
+      {"--log=root.thres:critical", "--log=no_loc", "--log=ker_engine.app:file:/dev/null", "--log=ker_engine.add:no",
+       "--cfg=smpi/errors-are-fatal:no", "--cfg=smpi/iprobe:0", "--cfg=contexts/guard-size:256",
+       fmt::format("--cfg=contexts/stack-size:{}", std::clamp(stack.rlim_cur, least_stack, most_stack) / 1024)});
   return options;
 }
 

@@ -67,16 +67,16 @@ ProgramRank& ProgramRank::calling(std::string_view function) {
 }
 
 void ProgramRank::leave() {
+  process_.save();
   last_own_code_ = host_time() - resumed_at_;
   computation_ += last_own_code_ * job_.account().host_ratio;
-  process_.save();
   running_rank = nullptr;
 }
 
 void ProgramRank::resume() {
   running_rank = this;
-  process_.restore();
   resumed_at_ = host_time();
+  process_.restore();
 }
 
 void ProgramRank::run(std::vector<std::string> arguments) {
@@ -238,7 +238,16 @@ int ProgramRank::node() const {
 void ProgramRank::call_back(const std::function<void()>& code) {
   resume();
   code();
+  const Seconds gathered = computation_;
   leave();
+  computation_ = gathered;
+}
+
+void ProgramRank::time(const std::function<void()>& work) {
+  const Seconds gathered = computation_;
+  const Seconds start = host_time();
+  work();
+  computation_ = gathered + (host_time() - start) * job_.account().host_ratio;
 }
 
 std::string ProgramRank::whereabouts() const {

@@ -44,6 +44,7 @@ class ProgramRank final : public bridge::Host {
   [[nodiscard]] bridge::Word moved(bridge::Word address) const override { return copy_.moved(address); }
   [[nodiscard]] int node() const override;
   void call_back(const std::function<void()>& code) override;
+  void time(const std::function<void()>& work) override;
   void found_nothing(bool waits) override;
   void lends(bridge::Word buffer) override { lent_[lent_count_++ % lent_.size()] = buffer; }
   [[noreturn]] void abort(std::string_view cause, int status) override;

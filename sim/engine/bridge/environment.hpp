@@ -1,4 +1,4 @@
-// Functions, in SMPI's dialect, that SMPI lacks or that must do more than its own.
+// Starting and ending, and what MPI tells of its surroundings, in SMPI's dialect.
 #pragma once
 
 #include <smpi/smpi.h>
@@ -18,19 +18,7 @@ int processor_name(char* name, int* length);
 int detach_buffer(void* address, int* size);
 int control_profiling();
 
-int duplicate(MPI_Comm comm, MPI_Comm* copy);
-int create_for_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* part);
-int split(MPI_Comm comm, int colour, int key, MPI_Comm* part);
-int split_by_node(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm* part);
-int free_comm(MPI_Comm* comm);
-int parent_comm(MPI_Comm* parent);
-int topology_of(MPI_Comm comm, int* kind);
-int set_handler(MPI_Comm comm, MPI_Errhandler handler);
-int get_handler(MPI_Comm comm, MPI_Errhandler* handler);
-int free_handler(MPI_Errhandler* handler);
 int class_of_error(int code, int* error_class);
-
-int match_size(int type_class, int size, MPI_Datatype* type);
 
 /// MPI_Comm_c2f, MPI_Comm_f2c and their like.
 template <Type type>
