@@ -1,5 +1,9 @@
 // These take the place of SimGrid's functions in the worker, and in a user's program.
 
+#include <dlfcn.h>
+
+#include "sim/engine/bridge/peeking.hpp"
+
 // SMPI reads the thread's CPU clock, a system call, twice in every MPI call, even when told not to use it. That is a
 // fifth of its time.
 extern "C" void xbt_os_threadtimer_start(void* /*timer*/) {}
@@ -22,3 +26,10 @@ void Comm::increment_received_messages_count(int, int, int) {}
 
 }  // namespace simgrid::smpi
 // NOLINTEND(readability-convert-member-functions-to-static, readability-named-parameter)
+
+#define FINISH_WAIT "_ZN7simgrid4smpi7Request11finish_waitEPPS1_P10MPI_Status"
+void end_request(void* request, void* status) asm(FINISH_WAIT);
+void end_request(void* request, void* status) {
+  static const auto original = reinterpret_cast<decltype(&end_request)>(dlsym(RTLD_NEXT, FINISH_WAIT));
+  if (status != joulecast_peeking_status()) original(request, status);
+}

@@ -2,7 +2,10 @@
 
 #include <utility>
 
+#include <simgrid/s4u/Engine.hpp>
+
 #include "sim/engine/bridge/caller.hpp"
+#include "sim/engine/bridge/peeking.hpp"
 
 namespace joulecast::bridge {
 namespace {
@@ -15,6 +18,11 @@ class MessageRequest final : public Request {
   }
 
   [[nodiscard]] MPI_Request in_smpi() const override { return own_; }
+
+  int cancel() override {
+    tested_at_ = -1;
+    return PMPI_Cancel(&own_);
+  }
 
   /// Without a request of SMPI's, which takes it longer.
   void carry_out() {
@@ -35,6 +43,7 @@ class MessageRequest final : public Request {
 
  private:
   void begin() override {
+    tested_at_ = -1;
     if (!prepare()) return;
     const auto& [way, data, peer, tag, comm] = message_;
     const auto posting = way == Way::send ? PMPI_Isend : way == Way::buffered ? PMPI_Ibsend : PMPI_Issend;
@@ -43,10 +52,19 @@ class MessageRequest final : public Request {
   }
 
   void advance(bool waits) override {
-    int flag = 1;
+    if (!waits && !has_arrived()) return;
     MPI_Status status = empty_status;
-    const int error = waits ? PMPI_Wait(&own_, &status) : PMPI_Test(&own_, &flag, &status);
-    if (flag != 0 || error != MPI_SUCCESS) end(status, error);
+    const int error = PMPI_Wait(&own_, &status);
+    end(status, error);
+  }
+
+  bool has_arrived() {
+    // A message takes time, so nothing changes while the clock stands still.
+    if (const double now = simgrid::s4u::Engine::get_clock(); std::exchange(tested_at_, now) == now) return false;
+    int flag = 0;
+    MPI_Request copy = own_;
+    check(PMPI_Test(&copy, &flag, static_cast<MPI_Status*>(joulecast_peeking_status())));
+    return flag != 0;
   }
 
   /// False if there is nothing to do.
@@ -67,6 +85,7 @@ class MessageRequest final : public Request {
   Message message_;
   std::vector<std::byte> packed_;  // unless the data are contiguous
   MPI_Request own_ = MPI_REQUEST_NULL;
+  double tested_at_ = -1;
 };
 
 }  // namespace
@@ -116,3 +135,8 @@ int probe(int source, int tag, MPI_Comm comm, MPI_Status* status) {
 }
 
 }  // namespace joulecast::bridge
+
+void* joulecast_peeking_status() {
+  static MPI_Status status;
+  return &status;
+}

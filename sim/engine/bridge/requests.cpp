@@ -109,9 +109,7 @@ int start_all(int count, MPI_Request* requests) {
 
 int cancel(MPI_Request* request) {
   if (*request == MPI_REQUEST_NULL) return MPI_ERR_REQUEST;
-  if (has_ended(*request)) return MPI_SUCCESS;
-  MPI_Request own = Request::of(*request)->in_smpi();
-  return PMPI_Cancel(&own);
+  return has_ended(*request) ? MPI_SUCCESS : Request::of(*request)->cancel();
 }
 
 int free_request(MPI_Request* request) {

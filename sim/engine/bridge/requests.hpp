@@ -33,6 +33,7 @@ class Request {
   void start();
   bool test();
   void wait();
+  virtual int cancel() { return MPI_ERR_REQUEST; }
   virtual void end(const MPI_Status& status, int error);
 
  private:

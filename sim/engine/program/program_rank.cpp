@@ -152,7 +152,10 @@ Word ProgramRank::call_mpi(const bridge::Function& function, bridge::Dialect dia
   const Seconds own_code = last_own_code_;
   for (Word& word : std::span(call.words).first(function.arguments.size() + 1)) word = process_.saved(word);
   const Call outer = std::exchange(call_, {&function, dialect, call.words.data()});
-  if (!function.is_local) catch_up(least_piece);
+  // The longer a rank has polled, the less it matters when exactly it looks again.
+  const bool polls_on = polls_since_ && &function == last_poll_;
+  if (!function.is_local)
+    catch_up(std::max(least_piece, polls_on ? (simulated_now() - *polls_since_) * lateness : Seconds()));
   CallTime& account = job_.account().calls[&function - bridge::functions().data()];
   const Seconds start = simulated_now();
   was_in_vain_ = false;
@@ -160,6 +163,7 @@ Word ProgramRank::call_mpi(const bridge::Function& function, bridge::Dialect dia
   ++account.calls;
   account.time += simulated_now() - start;
   if (was_in_vain_) {
+    last_poll_ = &function;
     spin_.note(own_code, {call.caller_state, stack_end_}, globals_);
     const Seconds before = polling_;
     poll_again(spin_.period());

@@ -95,6 +95,7 @@ class ProgramRank final : public bridge::Host {
 
   Call call_;
   bool was_in_vain_ = false;
+  const bridge::Function* last_poll_ = nullptr;
   bool is_spinning_ = false;
   std::optional<Seconds> polls_since_;
   SpinDetector spin_;

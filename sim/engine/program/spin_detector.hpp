@@ -5,7 +5,9 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "sim/model/units.hpp"
 
@@ -24,10 +26,10 @@ class SpinDetector {
 
  private:
   long polls_ = 0;
-  long sampled_at_ = 32;  // doubles with each sample
+  long sampled_at_ = 0;
   Seconds own_code_;
-  std::size_t stack_ = 0;
-  std::size_t globals_ = 0;
+  std::string stack_;
+  std::optional<std::size_t> globals_;  // their hash
   long period_ = 0;
 };
 
