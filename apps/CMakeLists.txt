@@ -5,6 +5,7 @@ add_executable(joulecast-kernel kernel_native.cpp real_site.cpp)
 target_link_libraries(joulecast-kernel PRIVATE kernel_program recorder)
 # ScaLAPACK must find the BLAS wrappers in the program before it looks in OpenBLAS.
 set_target_properties(joulecast-kernel PROPERTIES ENABLE_EXPORTS ON)
+target_link_options(joulecast-kernel PRIVATE LINKER:--undefined=dgemm_)
 
 add_executable(joulecast-probe probe.cpp)
 target_link_libraries(joulecast-probe PRIVATE kernels recorder CLI11::CLI11)

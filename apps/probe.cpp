@@ -11,6 +11,7 @@
 #include "calib/monitor/communicator.hpp"
 #include "calib/monitor/recorder.hpp"
 #include "kernels/ime_update.hpp"
+#include "kernels/program_probes.hpp"
 #include "sim/io/runs_file.hpp"
 #include "sim/io/survey_json.hpp"
 #include "sim/io/values.hpp"
@@ -48,6 +49,12 @@ class Probe {
     const std::vector<Real> ones(n, 1);
     return repeated(Activity::stream, problem, 1,
                     [&] { inhibit(table.data(), n, n, pivots.data(), pivots.data(), ones.data()); });
+  }
+
+  template <class Loop>
+  MeasuredRun loop(Activity activity, const Problem& problem) {
+    Loop turn(problem.n);
+    return repeated(activity, problem, 1, std::ref(turn));
   }
 
   MeasuredRun ping_pong(const Problem& problem) {
@@ -108,10 +115,11 @@ struct Options {
 
 std::optional<std::string> parse(int argc, const char* const* argv, Options& options) {
   CLI::App app("Measures one thing for \"joulecast calibrate\", under mpirun or srun.", "joulecast-probe");
-  app.add_option("what", options.what,
-                 "node (one rank on each), idle (likewise), polling, stream or ping-pong (two ranks)")
+  app.add_option(
+         "what", options.what,
+         "node (one rank on each), idle (likewise), polling, stream, blas-gemm, plain-loop or ping-pong (two ranks)")
       ->required()
-      ->check(CLI::IsMember({"node", "idle", "polling", "stream", "ping-pong"}));
+      ->check(CLI::IsMember({"node", "idle", "polling", "stream", "blas-gemm", "plain-loop", "ping-pong"}));
   app.add_option("--n", options.sizes, "Orders of each rank's table, or bytes in a message")
       ->delimiter(',')
       ->check(CLI::Range(0, 1 << 30));
@@ -129,11 +137,11 @@ int measure(const Options& options, int rank, int ranks) {
     if (rank == 0) fmt::print("{}", lines);
     return 0;
   }
-  const bool has_sizes = options.what == "stream" || options.what == "ping-pong";
-  if (has_sizes == options.sizes.empty()) throw InputError("stream and ping-pong need --n, and the others take none");
+  const bool has_sizes = options.what != "idle" && options.what != "polling";
+  if (has_sizes == options.sizes.empty()) throw InputError("idle and polling take no --n, and the others need it");
   if (options.what == "ping-pong" && ranks != 2) throw InputError("a ping-pong needs 2 ranks");
-  if (options.what == "stream" && std::ranges::min(options.sizes) == 0)
-    throw InputError("a stream needs --n of 1 or more");
+  if (has_sizes && options.what != "ping-pong" && std::ranges::min(options.sizes) == 0)
+    throw InputError(options.what + " needs --n of 1 or more");
   Recorder recorder(options.runs, options.placement);
   Probe probe(recorder, rank, options.duration);
   std::vector<MeasuredRun> runs;
@@ -143,6 +151,10 @@ int measure(const Options& options, int rank, int ranks) {
     const Problem problem{"", options.precision, n, default_block, {}};
     if (options.what == "ping-pong") {
       runs.push_back(probe.ping_pong(problem));
+    } else if (options.what == "blas-gemm") {
+      runs.push_back(probe.loop<GemmProbe>(Activity::gemm, problem));
+    } else if (options.what == "plain-loop") {
+      runs.push_back(probe.loop<PlainProbe>(Activity::plain_loop, problem));
     } else {
       runs.push_back(options.precision == Precision::double_precision ? probe.stream<double>(problem)
                                                                       : probe.stream<float>(problem));

@@ -61,10 +61,7 @@ std::string cause_without_answer(int status) {
 }
 
 void simulate(const ProgramFile& file, const std::vector<std::string>& command, ProgramResult& result) {
-  // That overhead stands for a solver's own work around a message, which is timed here.
-  Platform bare = result.platform;
-  bare.message_overhead = {};
-  const MemoryFile xml(platform_xml(bare, result.placement, result.run.ranks));
+  const MemoryFile xml(platform_xml(for_programs(result.platform), result.placement, result.run.ranks));
   const char* const preload = std::getenv("LD_PRELOAD");
   const ProgramRequest request{result.run, path_for_child(xml.descriptor()), preload != nullptr ? preload : ""};
   const MemoryFile exchange(to_json(request));

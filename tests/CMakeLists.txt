@@ -27,6 +27,7 @@ target_link_libraries(joulecast-tests PRIVATE test_support fit meters sampling s
 add_executable(compare-products EXCLUDE_FROM_ALL compare_products.cpp)
 target_link_libraries(compare-products PRIVATE kernels io MPI::MPI_CXX)
 set_target_properties(compare-products PROPERTIES ENABLE_EXPORTS ON)
+target_link_options(compare-products PRIVATE LINKER:--undefined=dgemm_)
 add_dependencies(joulecast-tests compare-products)
 if(TARGET gpu_probe)
   add_executable(gpu-probe-on-host EXCLUDE_FROM_ALL support/host_cuda.cpp)

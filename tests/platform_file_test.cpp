@@ -69,7 +69,9 @@ BOOST_AUTO_TEST_CASE(a_written_platform_reads_back_the_same_whatever_its_texts_h
 BOOST_AUTO_TEST_CASE(no_value_has_a_default_but_those_of_shutdown_dvfs_and_sparse_work) {
   for (const Parameter& parameter : parameters_of(platform)) {
     const std::size_t point = parameter.key.find('.');
-    if (point == std::string::npos || may_be_left_out(parameter.key) || parameter.key.starts_with("sparse.")) continue;
+    if (point == std::string::npos || may_be_left_out(parameter.key) || parameter.key.starts_with("sparse.") ||
+        parameter.key.starts_with("programs."))
+      continue;
     const std::regex entry(fmt::format(R"((\n{}: \{{(.*, )?){}: [^,}}]*,? ?)", parameter.key.substr(0, point),
                                        parameter.key.substr(point + 1)));
     check_contains(refusal(std::regex_replace(paper_platform_text, entry, "$1")), parameter.key + " is missing");
@@ -90,6 +92,8 @@ BOOST_AUTO_TEST_CASE(a_file_without_shutdown_and_dvfs_opens_with_those_of_taurus
 }
 
 BOOST_AUTO_TEST_CASE(a_file_without_sparse_values_opens_with_some_that_follow_its_others) {
+  BOOST_TEST(platform.programs.blas_speedup == 1);
+  BOOST_TEST(platform.programs.plain_speedup == 1);
   BOOST_TEST(platform.sparse.rate.value == 2e9);
   BOOST_TEST(platform.sparse.energy_per_flop.value == platform.streaming.energy_per_flop.value);
   BOOST_TEST((platform.provenance.at("sparse.rate").standing == Standing::assumed));

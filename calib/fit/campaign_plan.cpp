@@ -7,6 +7,7 @@
 #include <set>
 
 #include "calib/fit/throttle_plan.hpp"
+#include "kernels/program_probes.hpp"
 #include "sim/io/runs_file.hpp"
 #include "sim/io/values.hpp"
 #include "sim/model/feasibility.hpp"
@@ -44,6 +45,11 @@ class Planner {
       if (&placement == &all.front() || &placement == &all.back()) add_sparse(placement);
     }
     add_stencil("pcg", 7, all.back(), 2);
+    // Users' programs mostly fill their nodes.
+    const int all_ranks = ranks_per_node(all.back());
+    const int order = plain_order(std::max(1000.0, std::sqrt(bytes_for(all.back(), 2) / sizeof(double))));
+    add({to_text(Activity::gemm), {}, all_ranks, all.back(), {order}, 0, 0.6});
+    add({to_text(Activity::plain_loop), {}, all_ranks, all.back(), {PlainProbe::usual_rows}, 0, 0.3});
     add_stream(all.front(), Precision::single_precision, {0.25, 0.7, 5});
     for (const char* kernel : {"ime", "pdgesv"}) {
       add_kernel(kernel, Precision::single_precision, ranks_per_node(all.back()), all.back());
@@ -152,11 +158,11 @@ class Planner {
   void add_throttled(const Throttle& throttle) {
     const int ranks = ranks_per_node(node_.usable);
     for (Trial trial : std::vector(trials_)) {
-      const bool is_wanted =
-          trial.is_kernel() ? trial.rung == 3 && trial.what != "ime" : trial.what != to_text(Activity::ping_pong);
+      const bool is_wanted = trial.is_kernel()
+                                 ? trial.rung == 3 && trial.what != "ime"
+                                 : trial.what == to_text(Activity::stream) || trial.what == to_text(Activity::polling);
       if (!is_wanted || trial.ranks != ranks || trial.placement != node_.usable ||
-          trial.what == to_text(Activity::idle) || trial.precision != Precision::double_precision ||
-          trial.throttle.is_set()) {
+          trial.precision != Precision::double_precision || trial.throttle.is_set()) {
         continue;
       }
       trial.throttle = throttle;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "kernels/ime_update.hpp"
+#include "kernels/program_probes.hpp"
 #include "sim/io/input_error.hpp"
 #include "sim/model/feasibility.hpp"
 #include "sim/model/governor.hpp"
@@ -14,6 +15,7 @@
 #include "sim/model/messages.hpp"
 #include "sim/model/noise.hpp"
 #include "sim/model/parameters.hpp"
+#include "sim/model/program_run.hpp"
 #include "sim/sweep/process_pool.hpp"
 
 namespace joulecast {
@@ -35,8 +37,7 @@ std::vector<int> ranks_by_socket(const MeasuredRun& run, const Platform& platfor
   return ranks;
 }
 
-WorkProfile one_pass(const Problem& problem, const std::vector<int>& ranks) {
-  const Work each = update_work(problem.precision, problem.n, problem.n);
+WorkProfile one_pass(const Work& each, const std::vector<int>& ranks) {
   WorkProfile::Stretch pass{1, {}};
   for (int socket = 0; socket < std::ssize(ranks); ++socket) {
     const int count = ranks[socket];
@@ -44,7 +45,7 @@ WorkProfile one_pass(const Problem& problem, const std::vector<int>& ranks) {
     const Work all{each.work_class, each.precision, each.flops * count, each.bytes * count, each.working_set * count};
     pass.parts.push_back({socket, count, all, each.flops, each.bytes});
   }
-  return {{pass}};
+  return {{pass}, each.work_class};
 }
 
 WorkProfile one_call(const MeasuredRun& run) {
@@ -80,7 +81,10 @@ RunModel::RunModel(MeasuredRun run, const Platform& platform)
                                                platform.name, *reason));
     }
   }
-  if (run_.activity == Activity::stream) profile_ = one_pass(asked.problem, ranks_);
+  const int n = asked.problem.n;
+  if (run_.activity == Activity::stream) profile_ = one_pass(update_work(asked.problem.precision, n, n), ranks_);
+  if (run_.activity == Activity::gemm) profile_ = one_pass(GemmProbe::work(n), ranks_);
+  if (run_.activity == Activity::plain_loop) profile_ = one_pass(PlainProbe::work(n), ranks_);
   if (is_gpu_probe(run_.activity)) profile_ = one_call(run_);
   // Idle GPUs that the platform does not know of are part of the rest of a node.
   if (platform.gpu.per_node == 0) run_.energies.gpu.reset();
@@ -104,6 +108,7 @@ RunModel::Forecast RunModel::forecast(const Platform& platform) const {
 }
 
 WorkProfile::Price RunModel::price(const Platform& platform, std::span<const OperatingPoint> points) const {
+  if (is_program_probe(run_.activity)) return profile_.price(for_programs(platform), points);
   if (run_.activity != Activity::counted && run_.activity != Activity::program) return profile_.price(platform, points);
   const OperatingPoint& point = points[fullest_];
   const Configuration& asked = run_.configuration;

@@ -4,6 +4,7 @@
 #include <simgrid/s4u/Actor.hpp>
 #include <utility>
 
+#include "kernels/blas_wrappers.hpp"
 #include "kernels/scalapack_library.hpp"
 #include "sim/engine/bridge/bridge.hpp"
 #include "sim/engine/kernel_mpi.hpp"

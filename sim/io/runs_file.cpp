@@ -27,8 +27,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of Activity.
-const std::array<std::string, 7> probe_names = {"idle",     "polling",    "stream",  "ping-pong",
-                                                "gpu-copy", "gpu-stream", "gpu-gemm"};
+const std::array<std::string, 9> probe_names = {"idle",      "polling",  "stream",     "blas-gemm", "plain-loop",
+                                                "ping-pong", "gpu-copy", "gpu-stream", "gpu-gemm"};
 
 constexpr double longest_time = 1e8;
 
@@ -174,7 +174,8 @@ class RowReader {
     problem.precision = table_.parse(row_, "precision", parse_precision).value_or(Precision::double_precision);
     if (run_.activity == Activity::ping_pong) problem.n = needed(table_.count(row_, "n", 0, 1 << 30), "n");
     if (run_.activity == Activity::program) problem.n = table_.count(row_, "n", 0, 1 << 30).value_or(0);
-    if (is_gpu_probe(run_.activity)) problem.n = needed(table_.count(row_, "n", 1, 1 << 30), "n");
+    if (is_gpu_probe(run_.activity) || is_program_probe(run_.activity))
+      problem.n = needed(table_.count(row_, "n", 1, 1 << 30), "n");
     if (run_.activity != Activity::kernel && run_.activity != Activity::stream) return;
     if (run_.activity == Activity::kernel) read_options(problem);
     const std::string& matrix = problem.sparse.matrix;

@@ -11,11 +11,13 @@
 namespace joulecast {
 
 enum class Activity : std::uint8_t {
-  idle,       // every socket is empty
-  polling,    // the ranks wait in MPI
-  stream,     // each rank runs IMe's update over an n by n table of its own, again and again; `time` is one pass
-  ping_pong,  // `time` is one way, for n bytes
-  // One rank drives a GPU, again and again; `time` is one call.
+  idle,        // every socket is empty
+  polling,     // the ranks wait in MPI
+  stream,      // each rank runs IMe's update over an n by n table of its own, again and again; `time` is one pass
+  gemm,        // likewise for GemmProbe
+  plain_loop,  // and for PlainProbe
+  ping_pong,   // `time` is one way, for n bytes
+               // One rank drives a GPU, again and again; `time` is one call.
   gpu_copy,    // n bytes to the host
   gpu_stream,  // y += a x on n doubles
   gpu_gemm,    // a product of order n
@@ -26,6 +28,10 @@ enum class Activity : std::uint8_t {
 
 constexpr bool is_gpu_probe(Activity activity) {
   return activity >= Activity::gpu_copy && activity <= Activity::gpu_gemm;
+}
+
+constexpr bool is_program_probe(Activity activity) {
+  return activity == Activity::gemm || activity == Activity::plain_loop;
 }
 
 /// None where not measured.
@@ -65,7 +71,9 @@ struct MeasuredRun {
     return is_gpu_probe(activity) || configuration.problem.sparse.device == Device::gpu;
   }
   /// Whether `time` is one of many turns that fill the window.
-  [[nodiscard]] bool fills_window() const { return activity == Activity::stream || is_gpu_probe(activity); }
+  [[nodiscard]] bool fills_window() const {
+    return activity == Activity::stream || is_program_probe(activity) || is_gpu_probe(activity);
+  }
 
   /// Whether other programs took enough of a node to spoil the run.
   [[nodiscard]] bool disturbed() const { return other_load > tolerable_load; }

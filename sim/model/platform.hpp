@@ -78,6 +78,10 @@ struct Platform {
     double traffic = 0;
     double setup_passes = 0;
   };
+  struct Programs {
+    double blas_speedup = 0;
+    double plain_speedup = 0;
+  };
   struct Gpu {
     int per_node = 0;  // without any, the other values mean nothing
     Bytes memory;
@@ -136,6 +140,7 @@ struct Platform {
   Arithmetic dense;
   Arithmetic streaming;
   Sparse sparse;
+  Programs programs;
   Power power;
   Link within_socket;
   Link between_sockets;

@@ -5,12 +5,26 @@
 #include <string>
 #include <vector>
 
+#include "sim/model/platform.hpp"
 #include "sim/model/run.hpp"
 
 namespace joulecast {
 
 /// Each rank takes up to 20 of the 65,530 mappings that Linux allows a process, and more with many libraries.
 inline constexpr int max_program_ranks = 4096;
+
+/// The platform as a program meets it. The kernels' rates and message_overhead also cover their own work around the
+/// BLAS and the messages, and a program's is timed.
+inline Platform for_programs(Platform platform) {
+  const auto speed_up = [](auto& work, double speedup) {
+    work.rate = work.rate * speedup;
+    work.energy_per_flop = work.energy_per_flop / speedup;
+  };
+  speed_up(platform.dense, platform.programs.blas_speedup);
+  speed_up(platform.sparse, platform.programs.plain_speedup);
+  platform.message_overhead = {};
+  return platform;
+}
 
 struct ProgramRun {
   int ranks = 0;

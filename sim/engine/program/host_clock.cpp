@@ -4,7 +4,7 @@
 #include <ctime>
 #include <vector>
 
-#include "kernels/sparse/loops.hpp"
+#include "kernels/program_probes.hpp"
 
 namespace joulecast {
 namespace {
@@ -13,6 +13,20 @@ Seconds read(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
   return Seconds(static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec));
+}
+
+template <class Action>
+Seconds median_time(Action action, Seconds for_all) {
+  std::vector<Seconds> times;
+  const Seconds end = host_time() + for_all;
+  do {
+    const Seconds start = host_time();
+    action();
+    times.push_back(host_time() - start);
+  } while (host_time() < end);
+  const auto median = times.begin() + std::ssize(times) / 2;
+  std::ranges::nth_element(times, median);
+  return *median;
 }
 
 }  // namespace
@@ -29,24 +43,12 @@ Seconds host_time() {
 }
 
 FlopsPerSecond host_rate() {
-  constexpr int side = 14, rows = side * side * side;
-  Csr<double> matrix;
-  for (int row = 0; row < rows; ++row) {
-    for (const int step : {-side * side, -side, -1, 0, 1, side, side * side})
-      matrix.add((row + step + rows) % rows, step == 0 ? 6 : -1);
-    matrix.end_row();
-  }
-  const std::vector<double> x(rows, 1);
-  std::vector<double> y(rows);
-  std::vector<Seconds> times;
-  for (const Seconds end = host_time() + Seconds(0.04); host_time() < end;) {
-    const Seconds start = host_time();
-    Loops<double>::multiply_inner(matrix, {Form::product, x, y});
-    times.push_back(host_time() - start);
-  }
-  const auto median = times.begin() + std::ssize(times) / 2;
-  std::ranges::nth_element(times, median);
-  return Flops(2.0 * matrix.entries()) / *median;
+  return PlainProbe::work(PlainProbe::usual_rows).flops /
+         median_time(PlainProbe(PlainProbe::usual_rows), Seconds(0.04));
+}
+
+Seconds reading_time() {
+  return median_time([] {}, Seconds(1e-4));
 }
 
 }  // namespace joulecast

@@ -9,7 +9,10 @@ namespace joulecast {
 /// take is left out, and that of further threads is added, for a rank is one core.
 Seconds host_time();
 
-/// This core's rate in sparse products within its cache, which a platform has as sparse.rate. Takes 40 ms.
+/// What two readings of it differ by with nothing in between.
+Seconds reading_time();
+
+/// This core's rate in the plain loop of a calibration. Takes 40 ms.
 FlopsPerSecond host_rate();
 
 }  // namespace joulecast

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <tuple>
+#include <utility>
 
 #include "sim/engine/bridge/bridge.hpp"
 
@@ -49,6 +50,7 @@ class ProcessState::Files {
   int directory_;
 };
 
+ProcessState* ProcessState::holder = nullptr;
 std::shared_ptr<const ProcessState::Files> ProcessState::first_files, ProcessState::installed_files;
 
 ProcessState::ProcessState(const Image& image, const Image::Copy& copy) {
@@ -56,7 +58,7 @@ ProcessState::ProcessState(const Image& image, const Image::Copy& copy) {
   static auto* const exceptions = reinterpret_cast<std::byte* (*)()>(dlsym(RTLD_DEFAULT, "__cxa_get_globals"))();
   for (const std::span<std::byte> live : {std::span(exceptions, 2 * sizeof(void*)), bytes_of(optarg), bytes_of(optind),
                                           bytes_of(opterr), bytes_of(optopt)})
-    variables_.push_back({live, {live.begin(), live.end()}});
+    of_libraries_.push_back({live, {live.begin(), live.end()}});
   for (const LoadedObject& object : image.objects()) {
     const std::span<std::byte> live = object.thread_locals();
     if (live.empty()) continue;
@@ -71,11 +73,15 @@ ProcessState::ProcessState(const Image& image, const Image::Copy& copy) {
 void ProcessState::save() {
   arithmetic_ = _mm_getcsr();
   _mm_setcsr(default_arithmetic);
-  for (Variable& each : variables_) std::ranges::copy(each.live, each.saved.begin());
+  for (Variable& each : variables_) each.save();
 }
 
-void ProcessState::restore() const {
-  for (const Variable& each : variables_) std::ranges::copy(each.saved, each.live.begin());
+void ProcessState::restore() {
+  if (ProcessState* const earlier = std::exchange(holder, this); earlier != this && earlier != nullptr) {
+    std::ranges::for_each(earlier->of_libraries_, &Variable::save);
+    std::ranges::for_each(of_libraries_, &Variable::restore);
+  }
+  for (const Variable& each : variables_) each.restore();
   install(files_ ? files_ : first_files);
   _mm_setcsr(arithmetic_);
 }

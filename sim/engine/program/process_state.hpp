@@ -2,6 +2,7 @@
 // variables of the C and C++ libraries, floating-point modes and flags, the standard streams and the working directory.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -18,7 +19,7 @@ class ProcessState {
 
   /// When the rank stops running its own code, and when it goes on.
   void save();
-  void restore() const;
+  void restore();
 
   /// Where the variable at `address` is while the state is saved.
   [[nodiscard]] std::uintptr_t saved(std::uintptr_t address) const;
@@ -34,6 +35,9 @@ class ProcessState {
   struct Variable {
     std::span<std::byte> live;
     std::vector<std::byte> saved;
+
+    void save() { std::ranges::copy(live, saved.begin()); }
+    void restore() const { std::ranges::copy(saved, live.begin()); }
   };
   class Files;
 
@@ -42,7 +46,11 @@ class ProcessState {
   // Null until a rank changes any.
   static std::shared_ptr<const Files> first_files, installed_files;
 
-  std::vector<Variable> variables_;
+  /// The rank whose values the libraries' variables have. They change hands only when another goes on.
+  static ProcessState* holder;
+
+  std::vector<Variable> of_libraries_;
+  std::vector<Variable> variables_;  // thread-local
   static constexpr unsigned default_arithmetic = 0x1F80;
   unsigned arithmetic_ = default_arithmetic;  // the register MXCSR
   std::shared_ptr<const Files> files_;

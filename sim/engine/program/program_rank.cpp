@@ -68,7 +68,8 @@ ProgramRank& ProgramRank::calling(std::string_view function) {
 
 void ProgramRank::leave() {
   process_.save();
-  last_own_code_ = host_time() - resumed_at_;
+  static const Seconds overhead = reading_time();
+  last_own_code_ = std::max(Seconds(), host_time() - resumed_at_ - overhead);
   computation_ += last_own_code_ * job_.account().host_ratio;
   running_rank = nullptr;
 }
@@ -203,15 +204,15 @@ void ProgramRank::make_progress() {
 }
 
 GateResult ProgramRank::call_blas(const BlasRoutine& routine, void* real, const GateCall& call) {
-  const Seconds start = host_time();
-  const Work work = routine.work(call);
+  {
+    const Outside outside(*this);
+    make_progress();
+    spend(job_.account().blas, [&] { machine_.value().state(routine.work(call)); });
+  }
   // Level 1 costs little, moves data, and gives the results that programs branch on.
-  const bool is_skipped = job_.run().skips_blas && routine.level > 1;
-  const GateResult result = is_skipped ? GateResult() : pass_on(real, call, routine.returns);
-  resumed_at_ += host_time() - start;
-  const Outside outside(*this);
-  make_progress();
-  spend(job_.account().blas, [&] { machine_.value().state(work); });
+  if (job_.run().skips_blas && routine.level > 1) return {};
+  const GateResult result = pass_on(real, call, routine.returns);
+  resumed_at_ = host_time();
   return result;
 }
 
