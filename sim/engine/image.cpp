@@ -119,6 +119,16 @@ void Image::Copy::map(std::size_t object) const {
   }
 }
 
+void Image::Copy::forget_code() const {
+  for (const LoadedObject& object : image_.objects_) {
+    for (const Elf64_Phdr& segment : object.segments()) {
+      const std::uintptr_t start = moved(object.base() + segment.p_vaddr);
+      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0)
+        madvise(as<void*>(start - start % page), segment.p_filesz + start % page, MADV_DONTNEED);
+    }
+  }
+}
+
 std::uintptr_t Image::Copy::moved(std::uintptr_t address) const {
   const LoadedObject* const object = image_.holder(address);
   return object == nullptr ? address : base_ + image_.offset_of(*object, address);

@@ -31,6 +31,10 @@ class Image {
     [[nodiscard]] std::uintptr_t moved(std::uintptr_t address) const;
     [[nodiscard]] std::uintptr_t original(std::uintptr_t address) const;
 
+    /// Code is in memory only once, but counts toward the resident size for each copy that has run it. This resets
+    /// that.
+    void forget_code() const;
+
    private:
     void map(std::size_t object) const;
 

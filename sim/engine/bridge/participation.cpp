@@ -75,11 +75,11 @@ void Participation::give(const Data& data) {
 void Participation::exchange() {
   static s4u::Mailbox* payload = nullptr;  // SimGrid insists on one
   std::vector<std::pair<s4u::CommPtr, s4u::Mailbox*>> step;
-  for (const auto& [peer, phase, is_send, bytes, is_last_of_step] : pattern_.transfers()) {
+  for (const auto& [peer, phase, is_send, bytes, is_mutual, is_last_of_step] : pattern_.transfers()) {
     s4u::Mailbox* const mailbox = mailbox_for(*meeting_, {phase, is_send ? rank_ : peer, is_send ? peer : rank_});
     if (!is_send) {
       step.emplace_back(mailbox->get_async(&payload), mailbox);
-    } else if (bytes < eager_limit) {
+    } else if (bytes < eager_limit && !is_mutual) {
       mailbox->put_init(mailbox, bytes + envelope)->detach();
     } else {
       step.emplace_back(mailbox->put_async(mailbox, bytes + envelope), nullptr);

@@ -15,12 +15,10 @@ int power_below(int count) { return static_cast<int>(std::bit_floor(static_cast<
 }  // namespace
 
 void Pattern::send(int position, std::size_t bytes) {
-  transfers_.push_back({(position + root_ + ranks_) % ranks_, phase_, true, bytes, false});
+  transfers_.push_back({(position + root_ + ranks_) % ranks_, phase_, true, bytes});
 }
 
-void Pattern::receive(int position) {
-  transfers_.push_back({(position + root_ + ranks_) % ranks_, phase_, false, 0, false});
-}
+void Pattern::receive(int position) { transfers_.push_back({(position + root_ + ranks_) % ranks_, phase_, false, 0}); }
 
 void Pattern::end_step() {
   if (!transfers_.empty()) transfers_.back().is_last_of_step = true;
@@ -29,6 +27,7 @@ void Pattern::end_step() {
 void Pattern::shift(int distance, std::size_t bytes) {
   receive(own_ - distance);
   send(own_ + distance, bytes);
+  transfers_.back().is_mutual = true;
   end_step();
   ++phase_;
 }

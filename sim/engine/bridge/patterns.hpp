@@ -16,8 +16,9 @@ class Pattern {
     int peer;
     int phase;  // two ranks exchange at most one message each way in it
     bool is_send;
-    std::size_t bytes;     // of a send
-    bool is_last_of_step;  // the rank then waits for all of the step
+    std::size_t bytes;             // of a send
+    bool is_mutual = false;        // part of an exchange, for which the sender waits whatever its size
+    bool is_last_of_step = false;  // the rank then waits for all of the step
   };
   using Sizes = std::function<std::size_t(int rank)>;
 

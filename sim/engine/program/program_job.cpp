@@ -69,6 +69,15 @@ std::vector<std::string> program_options() {
   return options;
 }
 
+/// Without files, whose pages count once for each rank that has touched them.
+Bytes peak_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  double all = 0, resident = 0, of_files = 0;
+  std::ifstream("/proc/self/statm") >> all >> resident >> of_files;
+  return Bytes(1024.0 * static_cast<double>(usage.ru_maxrss) - of_files * getpagesize());
+}
+
 /// Such as "0, 2-5".
 std::string list_of(const std::vector<int>& ranks) {
   std::vector<std::string> parts;
@@ -156,14 +165,14 @@ void ProgramJob::report_deadlock() const {
   fail(text + (groups.size() > most_lines ? "\n  and so on" : ""), 1);
 }
 
-void ProgramJob::end(ProgramRank& rank, int status, const Tally& tally) {
+void ProgramJob::end(ProgramRank& rank, int status) {
   int is_finalised = 0;
   const bridge::Word flag = bridge::word_of(&is_finalised);
   bridge::call(*bridge::find_function("Finalized"), bridge::Dialect::smpi, &flag);
   // As mpirun does, for the others might wait for it.
   if (status != 0 && is_finalised == 0) rank.abort(fmt::format("exited with status {}", status), status);
   if (account_.exit_status == 0) account_.exit_status = status;
-  account_.prediction.tally += tally;
+
   sum_of_ends_ += simulated_now();
   if (++ended_ == run_.ranks) finish();
   // SMPI needs the actor for as long as messages may be sent to it.
@@ -176,9 +185,7 @@ void ProgramJob::finish() {
   account_.prediction.useful_flops = account_.prediction.tally.flops;
   std::erase_if(account_.calls, [](const CallTime& each) { return each.calls == 0; });
   std::ranges::stable_sort(account_.calls, std::greater(), &CallTime::time);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  account_.memory = Bytes(1024.0 * static_cast<double>(usage.ru_maxrss));
+  account_.memory = peak_memory();
   answer(account_, account_.exit_status);
 }
 

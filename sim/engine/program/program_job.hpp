@@ -45,7 +45,7 @@ class ProgramJob {
   [[noreturn]] void report_deadlock() const;
 
   /// The last rank to end answers, and ends the process.
-  [[noreturn]] void end(ProgramRank& rank, int status, const Tally& tally);
+  [[noreturn]] void end(ProgramRank& rank, int status);
 
  private:
   [[noreturn]] void finish();

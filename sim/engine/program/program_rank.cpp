@@ -89,6 +89,7 @@ void ProgramRank::run(std::vector<std::string> arguments) {
   resume();
   try {
     construct(argc, argv.data());
+    copy_.forget_code();
     // Loading the program is no part of its run.
     resumed_at_ = host_time();
     exit(as<int (*)(int, char**, char**)>(moved(word_of(job_.program().main())))(argc, argv.data(), environ), true);
@@ -118,7 +119,7 @@ void ProgramRank::exit(int status, bool runs_handlers) {
   make_progress();
   catch_up({});
   has_ended_ = true;
-  job_.end(*this, status % 256, machine_.value().tally());
+  job_.end(*this, status % 256);
 }
 
 void ProgramRank::abort(std::string_view cause, int status) {
@@ -207,7 +208,11 @@ GateResult ProgramRank::call_blas(const BlasRoutine& routine, void* real, const 
   {
     const Outside outside(*this);
     make_progress();
-    spend(job_.account().blas, [&] { machine_.value().state(routine.work(call)); });
+    Work work = routine.work(call);
+    job_.account().prediction.tally += {work.flops, work.bytes, 0, {}};
+    // In the kernels' model a copy within the caches is free, for their rates cover it. Here a word counts as a flop.
+    if (work.flops == Flops()) work.flops = Flops(work.bytes.value / word_size(work.precision));
+    spend(job_.account().blas, [&] { machine_.value().state(work); });
   }
   // Level 1 costs little, moves data, and gives the results that programs branch on.
   if (job_.run().skips_blas && routine.level > 1) return {};
