@@ -216,6 +216,8 @@ int run(int argc, char** argv) {
       name == "measure" || name == "throttle" || name == "submit" || name == "run") {
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes != argv + argc) measure_options.command.assign(dashes + 1, argv + argc);
+    // Without the dashes, the program's words are no options of ours, and the command says where they go.
+    if (dashes == argv + argc) app.get_subcommand("run")->prefix_command();
     run_options.command = submit_options.command = throttle_options.command = measure_options.command;
     argc = static_cast<int>(dashes - argv);
   }

@@ -15,7 +15,7 @@ build_packages=(
 # shellcheck disable=SC2034
 test_packages=(
   libboost-test-dev bsdutils procps util-linux chromium fonts-dejavu-core
-  slurmctld slurmd slurm-client iproute2 hostname gawk
+  slurmctld slurmd slurm-client iproute2 hostname gawk gfortran hpcc scalapack-mpi-test
 )
 
 # install_packages PACKAGE...: installs those that are missing, and says which.

@@ -8,6 +8,7 @@
 #include "tests/support/complaint.hpp"
 #include "tests/support/paper_platform.hpp"
 #include "tests/support/schedules.hpp"
+#include "tests/support/users_programs.hpp"
 
 namespace joulecast::testing {
 namespace {
@@ -60,6 +61,21 @@ struct Fixture : PaperPlatform {
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(report_test, Fixture)
+
+BOOST_AUTO_TEST_CASE(a_programs_report_shows_its_time_by_call_and_its_name_as_text) {
+  build_program(*this, "mpicc", "cases.c", "cases");
+  const char* const name = "<img src=x onerror=window.injected=1>";
+  must_run(fmt::format("mv cases '{0}'; joulecast run --platform paper.yaml --ranks 2 -- './{0}' late probe", name));
+  const Json seen = evaluate(fmt::format("results/{}-on-paper/report.html", name), R"js(
+    const {labels, datasets} = chartNamed('Time by MPI call').data;
+    return {page: page(), call: labels[0], share: datasets[0].data[0]};)js",
+                             400);
+  check_sound(seen["page"], {"Where the time goes", "Time by MPI call", "Where the energy goes", "What it is spent on",
+                             "Power over time"});
+  check_contains(seen["page"]["answer"], fmt::format("{} on 1 node of paper", name));
+  BOOST_TEST(seen["call"] == "MPI_Probe");
+  BOOST_TEST(number(seen, "share") == 50, boost::test_tools::tolerance(0.01));
+}
 
 BOOST_AUTO_TEST_CASE(a_scaling_study_splits_its_energy_into_cpu_and_gpu) {
   const Json rows =

@@ -73,13 +73,12 @@ void Image::note(std::size_t object, const Elf64_Rela& relocation, const Binder&
     case R_X86_64_TLSDESC: patches_.push_back({offset + sizeof slot, word_at(slot + sizeof slot), false}); break;
     default: break;
   }
-  const std::uintptr_t target = word_at(slot);
-  if (const LoadedObject* const copied = holder(target)) {
-    patches_.push_back({offset, offset_of(*copied, target), true});
-  } else {
-    const void* const bound = bind(own, own.name_of(relocation), as<void*>(target));
-    patches_.push_back({offset, bound != nullptr ? word_of(bound) : target, false});
+  std::uintptr_t target = word_at(slot);
+  if (holder(target) == nullptr) {
+    if (const void* const bound = bind(own, own.name_of(relocation), as<void*>(target))) target = word_of(bound);
   }
+  const LoadedObject* const copied = holder(target);
+  patches_.push_back({offset, copied != nullptr ? offset_of(*copied, target) : target, copied != nullptr});
 }
 
 const LoadedObject* Image::holder(std::uintptr_t address) const {

@@ -55,7 +55,7 @@ void prepare_folder(const fs::path& folder) {
   fs::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
   if (error)
-    throw InputError(folder.string(), fmt::format("cannot write here: {}; choose another -o", error.message()));
+    throw InputError(folder.string(), fmt::format("cannot write here: {}; choose another place", error.message()));
 }
 
 void prepare_file(const fs::path& file) {

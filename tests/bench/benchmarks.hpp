@@ -47,6 +47,10 @@ void bench_sparse_sweeps();
 /// How well a quick calibration predicts this machine.
 void bench_calibration();
 
+/// "joulecast run" against plain SMPI, and against real runs.
+void bench_program_speed();
+void bench_program_accuracy();
+
 void bench_monitor();
 
 /// These need the measurements of docs/validation.md.

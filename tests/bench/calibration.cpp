@@ -11,38 +11,32 @@
 namespace joulecast::testing {
 namespace {
 
-Output must_run(const Sandbox& sandbox, const std::string& command) {
-  Output output = sandbox.run(command);
-  if (output.status != 0) throw std::runtime_error(command + "\n" + output.err);
-  return output;
-}
-
 std::string summary_of(const Output& validation) {
   return validation.out.substr(validation.out.rfind("\nerror of") + 1);
 }
 
 void cresco6(const Sandbox& sandbox) {
   const Output fit =
-      must_run(sandbox, "joulecast calibrate --from '" JOULECAST_DATA "/cresco6/fit.csv' --base '" JOULECAST_SOURCE
-                        "/platforms/specs/cresco6.yaml' -o fitted.yaml");
+      sandbox.must_run("joulecast calibrate --from '" JOULECAST_DATA "/cresco6/fit.csv' --base '" JOULECAST_SOURCE
+                       "/platforms/specs/cresco6.yaml' -o fitted.yaml");
   fmt::print("CRESCO6: the fit took {:.0f} s, {:.0f} s CPU. On check.csv:\n{}", fit.wall_seconds, fit.cpu_seconds,
-             summary_of(must_run(sandbox, "joulecast validate fitted.yaml '" JOULECAST_DATA
-                                          "/cresco6/check.csv' --fastest --min-time 15s")));
+             summary_of(sandbox.must_run("joulecast validate fitted.yaml '" JOULECAST_DATA
+                                         "/cresco6/check.csv' --fastest --min-time 15s")));
 }
 
 void icelake(const Sandbox& sandbox) {
   fmt::print(
       "\nIce Lake: median error of power, in %, for each code left out of the fit\n{}",
-      must_run(sandbox, "'" JOULECAST_SOURCE "/scripts/spechpc-runs' '" JOULECAST_DATA "/icelake/spechpc.csv' >all.csv")
+      sandbox.must_run("'" JOULECAST_SOURCE "/scripts/spechpc-runs' '" JOULECAST_DATA "/icelake/spechpc.csv' >all.csv")
           .err);
   std::vector<double> all;
   for (const char* code : {"clvleaf", "hpgmgfv", "lbm", "pot3d", "soma", "sph_exa", "sweep", "tealeaf", "weather"}) {
     const Json result =
-        must_run(sandbox,
-                 fmt::format("set -e; grep -v ,{0}, all.csv >others.csv; grep -E '^run|,{0},' all.csv >one.csv\n"
-                             "joulecast calibrate --from others.csv --base '{1}/platforms/specs/icelake.yaml' "
-                             "-o others.yaml --force >&2\njoulecast validate others.yaml one.csv --format json",
-                             code, JOULECAST_SOURCE))
+        sandbox
+            .must_run(fmt::format("set -e; grep -v ,{0}, all.csv >others.csv; grep -E '^run|,{0},' all.csv >one.csv\n"
+                                  "joulecast calibrate --from others.csv --base '{1}/platforms/specs/icelake.yaml' "
+                                  "-o others.yaml --force >&2\njoulecast validate others.yaml one.csv --format json",
+                                  code, JOULECAST_SOURCE))
             .json();
     for (const Json& run : result["runs"]) all.push_back(std::abs(run["power_error"].get<double>()));
     fmt::print("{:<8} {:.1f}\n", code, 100 * result["summary"][0]["median_error"].get<double>());
@@ -83,7 +77,7 @@ void bench_calibration() {
   fmt::print("\n== calibrate --quick on this machine, then real runs at other sizes, three times each\n");
   const Sandbox sandbox;
   fmt::print("the calibration took {:.0f} s\n",
-             must_run(sandbox, "joulecast calibrate --quick -o here.yaml").wall_seconds);
+             sandbox.must_run("joulecast calibrate --quick -o here.yaml").wall_seconds);
   for (int repeat = 0; repeat < 3; ++repeat) {
     for (const auto& [kernel, ranks, orders] : {std::tuple("ime", 1, std::array{1100, 1900, 3100}),
                                                 {"pdgesv", 1, {1700, 3100, 6100}},
@@ -96,10 +90,10 @@ void bench_calibration() {
                                                 {"cg --iterations 100", 2, {60, 110, 170}},
                                                 {"pcg", 2, {50, 90, 140}}}) {
       for (const int n : orders)
-        must_run(sandbox, fmt::format("mpirun -np {} joulecast-kernel {} --n {} --runs real.csv", ranks, kernel, n));
+        sandbox.must_run(fmt::format("mpirun -np {} joulecast-kernel {} --n {} --runs real.csv", ranks, kernel, n));
     }
   }
-  fmt::print("{}", summary_of(must_run(sandbox, "joulecast validate here.yaml real.csv")));
+  fmt::print("{}", summary_of(sandbox.must_run("joulecast validate here.yaml real.csv")));
 }
 
 void bench_monitor() {
@@ -123,9 +117,10 @@ void bench_monitor() {
       if (rank == 1 && joulecast_monitor_meter(monitor)) printf("[%g, %g]", region, (clock() - before) / 10.0 / CLOCKS_PER_SEC);
       return MPI_Finalize();
     })");
-  const Json cost = must_run(sandbox, "lib='" JOULECAST_BIN "/../lib'; mpicc -O2 -I'" JOULECAST_SOURCE
-                                      R"(' regions.c -L"$lib" -Wl,-rpath,"$lib" -ljoulecast-monitor && )"
-                                      "JOULECAST_SYSFS=sys mpirun -np 2 ./a.out")
+  const Json cost = sandbox
+                        .must_run("lib='" JOULECAST_BIN "/../lib'; mpicc -O2 -I'" JOULECAST_SOURCE
+                                  R"(' regions.c -L"$lib" -Wl,-rpath,"$lib" -ljoulecast-monitor && )"
+                                  "JOULECAST_SYSFS=sys mpirun -np 2 ./a.out")
                         .json();
   fmt::print("on 2 ranks a region costs {:.0f} us, and polling {:.3f} % of one core: {:.3f} % of a region of 0.1 s\n",
              1e6 * cost[0].get<double>(), 100 * cost[1].get<double>(),

@@ -29,6 +29,8 @@ int main(int argc, char** argv) {
         {"findings", bench::bench_findings},
         {"monitor", bench::bench_monitor},
         {"native", bench::bench_native},
+        {"program-accuracy", bench::bench_program_accuracy},
+        {"program-speed", bench::bench_program_speed},
         {"schedule-savings", bench::bench_schedule_savings},
         {"schedule-speed", bench::bench_schedule_speed},
         {"sparse", bench::bench_sparse},

@@ -15,6 +15,7 @@ void zgemv_(const char*, const int*, const int*, const void*, const void*, const
 double complex zdotu_(const int*, const void*, const int*, const void*, const int*);
 void cblas_dgemm(int, int, int, int, int, int, double, const double*, int, const double*, int, double, double*, int);
 void cblas_dtrsm(int, int, int, int, int, int, int, double, const double*, int, double*, int);
+void cblas_dswap(int, double*, int, double*, int);
 float cblas_sdot(int, const float*, int, const float*, int);
 
 int main(int argc, char** argv) {
@@ -31,6 +32,8 @@ int main(int argc, char** argv) {
     CASE("cblas_dtrsm") cblas_dtrsm(row_major, right, upper, no_transpose, non_unit, m, n, 3, a, n, b, n), c[0] = b[0];
     CASE("zgemv") zgemv_("N", &m, &n, &unit, a, &m, b, &one, &none, c, &one), c[0] = c[1];
     CASE("zdotu") c[0] = cimag(zdotu_(&m, a, &one, b, &one));
+    CASE("columns") cblas_dswap(m, a, 1, b, 1);
+    CASE("rows") cblas_dswap(m, a, n, b, n);
     CASE("cblas_sdot") c[0] = cblas_sdot(1000, x, 1, x, 1);
   }
   printf("%g\n", c[0]);

@@ -44,10 +44,11 @@ int main(int argc, char** argv) {
 
   CASE("late") wait_for_late_message(argv[2]);
   CASE("work-and-poll") {
+    long* const turns = strcmp(argv[2], "heap") == 0 ? calloc(1, sizeof(long)) : &turn;
     if (rank == 1) sleep(1);
     if (rank == 1) MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
     if (rank == 0) MPI_Irecv(&value, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
-    for (turn = 0; rank == 0 && turn < 100000; ++turn) MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+    for (; rank == 0 && *turns < 100000; ++*turns) MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
     if (rank == 0) printf("%.9f\n", MPI_Wtime() - start);
     if (rank == 0) MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
@@ -83,16 +84,29 @@ int main(int argc, char** argv) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (rank == size - 1) MPI_Send(&value, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
   }
+  CASE("openmp") {
+    _Pragma("omp parallel for schedule(dynamic) reduction(+ : value)") for (int i = 0; i < 10; ++i) {
+      value += i;
+      MPI_Barrier(MPI_COMM_WORLD);
+    }
+    printf("%d\n", value);
+  }
   CASE("nodes") {
     char name[MPI_MAX_PROCESSOR_NAME];
     MPI_Comm node;
     MPI_Get_processor_name(name, &flag);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &flag);
-    if (rank == size - 1) printf("%s %d\n", name, flag);
+    int ids[64], id = getpid();
+    MPI_Allgather(&id, 1, MPI_INT, ids, 1, MPI_INT, MPI_COMM_WORLD);
+    if (rank == size - 1) printf("%s %d %d ", name, flag, ids[0] != id && ids[1] != id);
+    gethostname(name, sizeof name);
+    if (rank == size - 1) puts(name);
   }
   CASE("echo") {
     char line[100];
+    if (rank == 1) printf("%d|", getchar());
+    MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) printf("%s|%s|%s", argv[2], argv[3], fgets(line, sizeof line, stdin));
     if (rank == 0) flag = system("echo \"child[$LD_PRELOAD]\" >&2");
   }

@@ -347,6 +347,13 @@ static void collectives(void) {
   MPI_Allreduce(MPI_IN_PLACE, &best, 1, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
   MPI_Allreduce(NULL, NULL, 0, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   note(best.place + (ops[2] == MPI_OP_NULL));
+  struct {
+    short value;
+    int place;
+  } least[2] = {{(short)(rank % 3), rank}, {(short)-rank, rank}};
+  MPI_Allreduce(MPI_IN_PLACE, least, 2, MPI_SHORT_INT, MPI_MINLOC, MPI_COMM_WORLD);
+  MPI_Type_size(MPI_DOUBLE_INT, &best.place);
+  note(least[0].place + 10 * least[1].value + 1000 * best.place);
   report("operations", 0);
 }
 

@@ -80,6 +80,12 @@ Output Sandbox::run(const std::string& command) const {
           1024 * static_cast<double>(usage.ru_maxrss)};
 }
 
+Output Sandbox::must_run(const std::string& command) const {
+  Output output = run(command);
+  if (output.status != 0) throw std::runtime_error(command + "\n" + output.out + output.err);
+  return output;
+}
+
 Json Sandbox::simulate(const std::string& scenario, const std::string& fidelity) const {
   write("study.yaml", (contains(scenario, "platform:") ? "" : "platform: marconi-a3\n") + scenario);
   return run("joulecast simulate study.yaml --format json --fidelity " + fidelity).json();

@@ -35,6 +35,8 @@ class Sandbox {
 
   /// Runs a bash command line.
   [[nodiscard]] Output run(const std::string& command) const;
+  /// Likewise, and throws with its messages if it fails.
+  Output must_run(const std::string& command) const;  // NOLINT(modernize-use-nodiscard)
 
   /// The rows of a scenario; the platform is marconi-a3 unless it names one.
   [[nodiscard]] Json simulate(const std::string& scenario, const std::string& fidelity = "sampled") const;

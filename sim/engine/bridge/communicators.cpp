@@ -129,7 +129,9 @@ int set_attribute(MPI_Comm comm, int key, void* value) {
 
 int get_attribute(MPI_Comm comm, int key, void* value, int* flag) {
   static const std::map<int, int> predefined = {{MPI_TAG_UB, std::numeric_limits<int>::max()},
-                                                {MPI_WTIME_IS_GLOBAL, 1}};
+                                                {MPI_WTIME_IS_GLOBAL, 1},
+                                                {MPI_APPNUM, 0},
+                                                {MPI_UNIVERSE_SIZE, size_of(MPI_COMM_WORLD)}};
   const std::map<int, void*>& attributes = own(comm).attributes;
   *flag = predefined.contains(key) || attributes.contains(key) ? 1 : 0;
   if (attributes.contains(key)) *static_cast<void**>(value) = attributes.at(key);

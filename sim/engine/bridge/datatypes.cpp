@@ -30,7 +30,7 @@ Derived* derived(MPI_Datatype type) {
   return *reinterpret_cast<const Word*>(type) == Derived::own_sign ? reinterpret_cast<Derived*>(type) : nullptr;
 }
 
-const Map& map_of(MPI_Datatype type) {
+const Map& map_of(MPI_Datatype type) {  // NOLINT(misc-no-recursion): for the halves of a pair
   if (const Derived* const own = derived(type)) {
     require(own->map != nullptr, MPI_ERR_TYPE);
     return own->map;
@@ -40,20 +40,24 @@ const Map& map_of(MPI_Datatype type) {
   if (map) return map;
   int size = 0;
   check(PMPI_Type_size(type, &size));
-  // A pair or a complex number is aligned as its larger half.
-  const std::array pairs = {MPI_C_FLOAT_COMPLEX,
-                            MPI_C_DOUBLE_COMPLEX,
-                            MPI_C_LONG_DOUBLE_COMPLEX,
-                            MPI_2INT,
-                            MPI_2FLOAT,
-                            MPI_2DOUBLE,
-                            MPI_FLOAT_INT,
-                            MPI_DOUBLE_INT,
-                            MPI_LONG_INT,
-                            MPI_SHORT_INT,
-                            MPI_LONG_DOUBLE_INT};
-  const int alignment = std::max(1, std::ranges::contains(pairs, type) ? size / 2 : size);
-  return map = std::make_shared<TypeMap>(TypeMap{{}, type, size, 0, size, 0, size, alignment});
+  // A complex number or a pair of equals is aligned as its halves.
+  const std::array doubled = {
+      MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX, MPI_C_LONG_DOUBLE_COMPLEX, MPI_2INT, MPI_2FLOAT,
+      MPI_2DOUBLE,         MPI_FLOAT_INT};
+  TypeMap own{{}, type, size, 0, size, 0, size, std::max(1, std::ranges::contains(doubled, type) ? size / 2 : size)};
+  // SMPI counts the padding of the other pairs as data.
+  for (const auto& [pair, value] : {std::pair(MPI_DOUBLE_INT, MPI_DOUBLE),
+                                    {MPI_LONG_INT, MPI_LONG},
+                                    {MPI_SHORT_INT, MPI_SHORT},
+                                    {MPI_LONG_DOUBLE_INT, MPI_LONG_DOUBLE}}) {
+    if (type != pair) continue;
+    own.runs = {{0, 1, 0, 1, map_of(value)}, {size / 2, 1, 0, 1, map_of(MPI_INT)}};
+    own.size = map_of(value)->size + map_of(MPI_INT)->size;
+    own.end = size / 2 + map_of(MPI_INT)->size;
+    own.alignment = size / 2;
+    own.is_contiguous = own.size == own.end;
+  }
+  return map = std::make_shared<TypeMap>(own);
 }
 
 bool are_contiguous(const TypeMap& item, long count) {

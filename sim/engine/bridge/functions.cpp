@@ -77,7 +77,7 @@ const std::array table = {
     SEEN(Init, initialise, c_only, c_only),
     SEEN(Init_thread, initialise_threads, c_only, c_only, integer, pointer),
     SEEN(Finalize, finalise),
-    SEEN(Abort, abort_job, comm, integer),
+    LOCAL(Abort, abort_job, comm, integer),
     LOCAL(Initialized, is_initialised, pointer),
     SMPIS(Finalized, pointer),
     LOCAL(Query_thread, query_threads, pointer),

@@ -1,5 +1,6 @@
 #include "sim/engine/bridge/messages.hpp"
 
+#include <tuple>
 #include <utility>
 
 #include <simgrid/s4u/Engine.hpp>
@@ -122,8 +123,14 @@ int send_and_replace(void* buffer, int count, MPI_Datatype type, int to, int out
 }
 
 int iprobe(int source, int tag, MPI_Comm comm, int* flag, MPI_Status* status) {
-  check(PMPI_Iprobe(source, tag, comm, flag, status));
-  if (*flag == 0) caller().host->found_nothing(false);
+  // Asking SMPI costs ten times as much, and little can have changed while the clock stood still.
+  static std::tuple<const Caller*, double, int, int, MPI_Comm> in_vain;
+  const std::tuple question(&caller(), simgrid::s4u::Engine::get_clock(), source, tag, comm);
+  *flag = 0;
+  if (question != in_vain) check(PMPI_Iprobe(source, tag, comm, flag, status));
+  if (*flag != 0) return MPI_SUCCESS;
+  in_vain = question;
+  caller().host->found_nothing(false);
   return MPI_SUCCESS;
 }
 

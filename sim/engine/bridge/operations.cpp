@@ -24,11 +24,20 @@ UsersOperation* users(MPI_Op op) {
 
 Reduction::Reduction(MPI_Op op, Data shape) : op_(op), shape_(std::move(shape)), type_(caller().reduced_type) {
   if (const UsersOperation* const own = users(op)) function_ = own->function;
-  require(function_ != nullptr || shape_.size() == 0 || shape_.map().basic != MPI_DATATYPE_NULL, MPI_ERR_OP);
+  if (function_ != nullptr || shape_.size() == 0) return;
+  MPI_Datatype basic = shape_.map().basic;
+  require(basic != MPI_DATATYPE_NULL, MPI_ERR_OP);
+  // Open MPI also does arithmetic on bytes.
+  const Data one(this, 1, basic == MPI_BYTE ? MPI_UNSIGNED_CHAR : basic);
+  shape_ = Data(this, static_cast<long>(shape_.size() / one.size()), one.map().basic);
 }
 
 void Reduction::call_function(void* first, void* second) const {
   int count = static_cast<int>(shape_.count());
+  if (function_ == nullptr) {
+    check(PMPI_Reduce_local(first, second, count, shape_.map().basic, op_));
+    return;
+  }
   Word type = type_;  // Fortran reads its lower half
   caller().host->call_back([&] { function_(first, second, &count, reinterpret_cast<MPI_Datatype*>(&type)); });
 }
@@ -37,11 +46,7 @@ void Reduction::apply(std::span<const std::byte> first, std::span<std::byte> sec
   require(first.size() == shape_.size() && second.size() == shape_.size(), MPI_ERR_COUNT);
   if (first.empty()) return;
   const TypeMap& map = shape_.map();
-  if (function_ == nullptr) {
-    int size = 0;
-    type_size(map.basic, &size);
-    check(PMPI_Reduce_local(first.data(), second.data(), static_cast<int>(first.size() / size), map.basic, op_));
-  } else if (shape_.is_contiguous() && map.first == 0) {
+  if (shape_.is_contiguous() && map.first == 0) {
     call_function(const_cast<std::byte*>(first.data()), second.data());
   } else {
     // The function expects its items as the type lays them out.

@@ -22,6 +22,8 @@ namespace s4u = simgrid::s4u;
 
 // As SMPI sends.
 constexpr std::size_t envelope = 16, eager_limit = 65536;
+/// A real MPI has limited buffers too, and SimGrid slows down with each message that waits.
+constexpr long most_ahead = 64;
 
 /// SimGrid never frees a mailbox.
 std::vector<s4u::Mailbox*> unused_mailboxes;
@@ -50,7 +52,9 @@ Participation::Participation(const char* operation, MPI_Comm comm, int root)
     : rank_(rank_in(comm)), ranks_(size_of(comm)), pattern_(rank_, ranks_, root) {
   require(root >= 0 && root < ranks_, MPI_ERR_ROOT);
   static std::map<std::pair<int, long>, std::shared_ptr<Meeting>> open;
-  const auto entry = open.try_emplace({comm->id(), caller().communicators[comm].collectives++}).first;
+  const long number = caller().communicators[comm].collectives++;
+  waits_for_sends_ = number % most_ahead == most_ahead - 1;
+  const auto entry = open.try_emplace({comm->id(), number}).first;
   if (!entry->second) entry->second = std::make_shared<Meeting>(operation, root);
   meeting_ = entry->second;
   if (meeting_->operation != std::string_view(operation))
@@ -79,7 +83,7 @@ void Participation::exchange() {
     s4u::Mailbox* const mailbox = mailbox_for(*meeting_, {phase, is_send ? rank_ : peer, is_send ? peer : rank_});
     if (!is_send) {
       step.emplace_back(mailbox->get_async(&payload), mailbox);
-    } else if (bytes < eager_limit && !is_mutual) {
+    } else if (bytes < eager_limit && !is_mutual && !waits_for_sends_) {
       mailbox->put_init(mailbox, bytes + envelope)->detach();
     } else {
       step.emplace_back(mailbox->put_async(mailbox, bytes + envelope), nullptr);

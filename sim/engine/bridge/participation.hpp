@@ -59,6 +59,7 @@ class Participation {
   int rank_;
   int ranks_;
   Pattern pattern_;
+  bool waits_for_sends_;
   std::shared_ptr<Meeting> meeting_;
   std::function<void(Meeting&)> take_ = [](Meeting& /*meeting*/) {};
 };

@@ -213,7 +213,12 @@ Word call(const Function& function, Dialect dialect, const Word* words) {
     std::array<char, longest_text> cause{};
     int length = 0;
     PMPI_Error_string(as<int>(result), cause.data(), &length);
-    by.host->abort(fmt::format("failed in {} with {}", describe(function, dialect, words), cause.data()), 1);
+    int is_running = 0;
+    PMPI_Initialized(&is_running);
+    by.host->abort(
+        fmt::format("failed in {} {}", describe(function, dialect, words),
+                    is_running != 0 ? std::string("with ") + cause.data() : "before MPI_Init or after MPI_Finalize"),
+        1);
   }
   return translation.finish(function.result, result);
 }

@@ -65,6 +65,9 @@ std::vector<Predefined> predefined_objects() {
       TYPE(dblprec, 17, DOUBLE), TYPE(cplex, 18, C_FLOAT_COMPLEX), TYPE(complex8, 19, C_FLOAT_COMPLEX),
       TYPE(complex16, 20, C_DOUBLE_COMPLEX), TYPE(dblcplex, 22, C_DOUBLE_COMPLEX), TYPE(2real, 23, 2FLOAT),
       TYPE(2dblprec, 24, 2DOUBLE), TYPE(2integer, 25, 2INT),
+      // Those that the bridge lacks are refused as null ones are.
+      TYPE(real16, 16, DATATYPE_NULL), TYPE(complex32, 21, DATATYPE_NULL), TYPE(integer16, 12, DATATYPE_NULL),
+      TYPE(2cplex, 26, DATATYPE_NULL), TYPE(2dblcplex, 27, DATATYPE_NULL), OP(replace, 13, OP_NULL), OP(no_op, 14, OP_NULL),
   };
   // clang-format on
 }

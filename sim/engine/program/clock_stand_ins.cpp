@@ -1,10 +1,13 @@
 // Every clock shows simulated time, processor time too: a rank computes or polls for all of its run.
+#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <cmath>
 #include <ctime>
 #include <map>
@@ -32,10 +35,11 @@ long read_clock(clockid_t clock) {
   return std::lround(rank->now().value * nanoseconds) + starts[clock];
 }
 
+timespec timespec_of(long count) { return {count / nanoseconds, count % nanoseconds}; }
 timeval timeval_of(long count) { return {count / nanoseconds, count % nanoseconds / 1000}; }
 
 int pause_for(long count) {
-  const timespec real{count / nanoseconds, count % nanoseconds};
+  const timespec real = timespec_of(count);
   if (ProgramRank::running() == nullptr) return nanosleep(&real, nullptr);
   ProgramRank::running()->sleep(Seconds(static_cast<double>(std::max(0L, count)) / nanoseconds));
   return 0;
@@ -45,8 +49,7 @@ double wall_time() { return static_cast<double>(read_clock(CLOCK_THREAD_CPUTIME_
 double wall_tick() { return finest_time.value; }
 
 int get_time(clockid_t clock, timespec* time) {
-  const long count = read_clock(clock);
-  *time = {count / nanoseconds, count % nanoseconds};
+  *time = timespec_of(read_clock(clock));
   return 0;
 }
 
@@ -79,6 +82,24 @@ int sleep_on(clockid_t clock, int flags, const timespec* time, timespec* /*left*
   return pause_for(count_of(*time) - (flags == TIMER_ABSTIME ? read_clock(clock) : 0)) == 0 ? 0 : errno;
 }
 
+/// The deadline is in simulated time.
+int wait_until(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* deadline) {
+  const long left = std::clamp(deadline->tv_sec < 8 * nanoseconds ? count_of(*deadline) - read_clock(clock) : LONG_MAX,
+                               0L, nanoseconds * nanoseconds);
+  timespec real{};
+  clock_gettime(clock, &real);
+  real = timespec_of(count_of(real) + left);
+  const int error = pthread_cond_clockwait(condition, mutex, clock, &real);
+  if (error == ETIMEDOUT && ProgramRank::running() != nullptr) pause_for(left);
+  return error;
+}
+
+int wait_until_on_own_clock(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* deadline) {
+  // No function tells a condition's clock, but the monotonic one counts from the boot and not from 1970.
+  const clockid_t clock = deadline->tv_sec < nanoseconds ? CLOCK_MONOTONIC : CLOCK_REALTIME;
+  return wait_until(condition, mutex, clock, deadline);
+}
+
 template <class Quantity>
 void compute(double amount) {
   ProgramRank::calling("smpi_execute").compute(Quantity(std::max(amount, 0.0)));
@@ -95,8 +116,7 @@ void* clock_stand_in(std::string_view symbol) {
   static const std::map<std::string_view, void*> all = {
       MPI(Wtime, wtime, wall_time),
       MPI(Wtick, wtick, wall_tick),
-      AS(omp_get_wtime, wall_time),
-      AS(omp_get_wtime_, wall_time),
+
       BOTH(clock_gettime, get_time),
       BOTH(gettimeofday, get_time_of_day),
       AS(timespec_get, [](timespec* time, int base) { return get_time(CLOCK_REALTIME, time) + base; }),
@@ -110,6 +130,9 @@ void* clock_stand_in(std::string_view symbol) {
       BOTH(usleep, [](useconds_t microseconds) { return pause_for(1000L * microseconds); }),
       BOTH(nanosleep, [](const timespec* time) { return pause_for(count_of(*time)); }),
       AS(clock_nanosleep, sleep_on),
+      AS(pthread_cond_clockwait, wait_until),
+      AS(pthread_cond_timedwait, wait_until_on_own_clock),
+      AS(sched_yield, [] { return ProgramRank::running() != nullptr ? pause_for(1000) : sched_yield(); }),
       AS(smpi_execute_flops, compute<Flops>),
       AS(smpi_execute_flops_benched, compute<Flops>),
       AS(smpi_execute, compute<Seconds>),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 #include <vector>
 
 #include "kernels/program_probes.hpp"
@@ -36,10 +37,13 @@ Seconds host_time() {
   constexpr Seconds long_step(1e-4);
   static Seconds last = read(CLOCK_MONOTONIC);
   static Seconds lost = last - read(CLOCK_PROCESS_CPUTIME_ID);
-  const Seconds now = read(CLOCK_MONOTONIC);
-  if (now - last > long_step) lost = std::min(now - read(CLOCK_PROCESS_CPUTIME_ID), lost + (now - last));
-  last = now;
-  return now - lost;
+  const Seconds before = std::exchange(last, read(CLOCK_MONOTONIC));
+  if (last - before <= long_step) return last - lost;
+  const Seconds on_processor = read(CLOCK_PROCESS_CPUTIME_ID);
+  // That system call must not count toward the next step.
+  last = read(CLOCK_MONOTONIC);
+  lost = std::min(last - on_processor, lost + (last - before));
+  return last - lost;
 }
 
 FlopsPerSecond host_rate() {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <istream>
 #include <tuple>
 #include <utility>
 
@@ -14,6 +15,9 @@
 
 namespace joulecast {
 namespace {
+
+/// That of the shared C++ library. This one has its own.
+constexpr const char* standard_input = "_ZSt3cin";
 
 template <class Value>
 std::span<std::byte> bytes_of(Value& variable) {
@@ -56,9 +60,18 @@ std::shared_ptr<const ProcessState::Files> ProcessState::first_files, ProcessSta
 ProcessState::ProcessState(const Image& image, const Image::Copy& copy) {
   // The exceptions that are being handled: a pointer and a count.
   static auto* const exceptions = reinterpret_cast<std::byte* (*)()>(dlsym(RTLD_DEFAULT, "__cxa_get_globals"))();
-  for (const std::span<std::byte> live : {std::span(exceptions, 2 * sizeof(void*)), bytes_of(optarg), bytes_of(optind),
-                                          bytes_of(opterr), bytes_of(optopt)})
+  for (const std::span<std::byte> live : {std::span(exceptions, 2 * sizeof(void*)), bytes_of(stdin), bytes_of(optarg),
+                                          bytes_of(optind), bytes_of(opterr), bytes_of(optopt)})
     of_libraries_.push_back({live, {live.begin(), live.end()}});
+  if (std::ranges::any_of(image.objects(), [](const LoadedObject& each) { return each.needs("libstdc++"); })) {
+    for (const auto& [symbol, size] : {std::pair(standard_input, sizeof(std::istream)),
+                                       {"_ZSt4cout", sizeof(std::ostream)},
+                                       {"_ZSt4cerr", sizeof(std::ostream)},
+                                       {"_ZSt4clog", sizeof(std::ostream)}}) {
+      const std::span live(static_cast<std::byte*>(dlsym(RTLD_DEFAULT, symbol)), size);
+      of_libraries_.push_back({live, {live.begin(), live.end()}});
+    }
+  }
   for (const LoadedObject& object : image.objects()) {
     const std::span<std::byte> live = object.thread_locals();
     if (live.empty()) continue;
@@ -68,6 +81,15 @@ ProcessState::ProcessState(const Image& image, const Image::Copy& copy) {
                 values.begin());
     variables_.push_back({live, std::move(values)});
   }
+}
+
+void ProcessState::close_input(const Image::Copy& copy) {
+  static std::FILE* const nothing = std::fopen("/dev/null", "re");
+  stdin = *bridge::as<std::FILE**>(copy.moved(bridge::word_of(&stdin))) = nothing;
+  const std::uintptr_t stream = bridge::word_of(dlsym(RTLD_DEFAULT, standard_input));
+  const auto is_its_own = [&](const Variable& each) { return bridge::word_of(each.live.data()) == stream; };
+  if (std::ranges::any_of(holder->of_libraries_, is_its_own))
+    bridge::as<std::istream*>(copy.moved(stream))->setstate(std::ios::eofbit);
 }
 
 void ProcessState::save() {

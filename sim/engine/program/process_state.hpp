@@ -17,6 +17,9 @@ class ProcessState {
  public:
   ProcessState(const Image& image, const Image::Copy& copy);
 
+  /// For the running rank: from now on `stdin` and `std::cin` are at their end.
+  static void close_input(const Image::Copy& copy);
+
   /// When the rank stops running its own code, and when it goes on.
   void save();
   void restore();

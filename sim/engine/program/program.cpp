@@ -22,11 +22,11 @@ constexpr std::string_view open_mpi = "libmpi.so.", simgrid = "libsimgrid.so.", 
 
 /// The ranks share these, and what only they need: the system's own, the BLAS, and the MPI that the bridge replaces.
 bool is_shared(std::string_view library) {
-  constexpr std::array<std::string_view, 23> prefixes = {
-      "ld-linux", "libc.so",      "libm.so",       "libmvec.so",   "libdl.so",    "libpthread.so",
-      "librt.so", "libutil.so",   "libgcc_s.so",   "libstdc++.so", "libquadmath", "libgomp",
-      "libblas",  "libcblas",     "libopenblas",   "libblis",      "libmkl",      "libflexiblas",
-      open_mpi,   "libmpi_mpifh", "libmpi_usempi", "libopen-",     simgrid};
+  constexpr std::array<std::string_view, 22> prefixes = {
+      "ld-linux",     "libc.so",       "libm.so",     "libmvec.so",   "libdl.so",     "libpthread.so",
+      "librt.so",     "libutil.so",    "libgcc_s.so", "libstdc++.so", "libquadmath",  "libblas",
+      "libcblas",     "libopenblas",   "libblis",     "libmkl",       "libflexiblas", open_mpi,
+      "libmpi_mpifh", "libmpi_usempi", "libopen-",    simgrid};
   return std::ranges::any_of(prefixes, [&](std::string_view each) { return library.starts_with(each); });
 }
 
@@ -52,6 +52,25 @@ void require_mpi(std::span<const LoadedObject> objects) {
     throw InputError(file, "is not linked to Open MPI or SimGrid; name the MPI program itself, without a launcher");
 }
 
+/// The loader has preferred SimGrid's function to one that a library of the program defines.
+void* profiling_wrapper(std::span<const LoadedObject> objects, const std::string& symbol) {
+  if (!symbol.starts_with("MPI_") && !symbol.starts_with("mpi_")) return nullptr;
+  for (const LoadedObject& object : objects) {
+    if (void* const own = dlsym(object.handle(), symbol.c_str()); object.holds(bridge::word_of(own))) return own;
+  }
+  return nullptr;
+}
+
+std::set<std::string> loaded_files() {
+  std::set<std::string> files;
+  const auto note = [](dl_phdr_info* object, std::size_t /*size*/, void* all) {
+    static_cast<std::set<std::string>*>(all)->insert(object->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(note, &files);
+  return files;
+}
+
 /// Open MPI's mpi.h makes any C++ code import these for its inline bindings, whether it calls them or not.
 bool is_for_cxx_bindings(const std::string& function) {
   static const std::regex imported(
@@ -72,8 +91,25 @@ Program::Program(void* handle, void* main, bool allows_missing) : main_(main) {
   require_mpi(objects);
   is_for_smpi_ = objects.back().needs(simgrid);
   bridge::adopt_objects([&](const char* symbol) { return dlsym(handle, symbol); });
-  image_.emplace(std::move(objects), std::bind_front(&Program::bind, this));
+  image_.emplace(objects, [&](const LoadedObject& importer, std::string_view symbol, void* resolved) {
+    void* const wrapper = profiling_wrapper(objects, std::string(symbol));
+    return wrapper != nullptr ? wrapper : bind(importer, symbol, resolved);
+  });
+  at_start_ = loaded_files();
   name_missing(image_->objects().back(), allows_missing);
+}
+
+std::optional<std::string> Program::plug_in_with_mpi() const {
+  for (const std::string& file : loaded_files()) {
+    void* const handle = at_start_.contains(file) ? nullptr : dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr) continue;
+    const LoadedObject object(handle);
+    for (const Elf64_Rela& relocation : object.relocations()) {
+      const std::string_view symbol = object.name_of(relocation);
+      if (symbol.starts_with("MPI_") || symbol.starts_with("mpi_")) return file;
+    }
+  }
+  return std::nullopt;
 }
 
 void* Program::bind(const LoadedObject& importer, std::string_view symbol, void* resolved) {

@@ -21,6 +21,8 @@ class Program {
   [[nodiscard]] void* main() const { return main_; }
   /// It sets the turbo limit.
   [[nodiscard]] WorkClass main_class() const { return main_class_; }
+  /// A library that the program has loaded itself, and whose calls to MPI therefore miss the bridge.
+  [[nodiscard]] std::optional<std::string> plug_in_with_mpi() const;
 
  private:
   void* bind(const LoadedObject& importer, std::string_view symbol, void* resolved);
@@ -33,6 +35,7 @@ class Program {
   WorkClass main_class_ = WorkClass::streaming;
   std::map<std::string, void*> gates_;
   std::map<std::string, std::set<std::string>> missing_;  // by the file that imports them
+  std::set<std::string> at_start_;                        // the files that were loaded
   std::optional<Image> image_;
 };
 

@@ -25,7 +25,12 @@ namespace {
 ProgramJob* current_job = nullptr;
 std::string exchange_file;
 
-[[noreturn]] void answer(const ProgramAnswer& content, int status) {
+[[noreturn]] void answer(ProgramAnswer content, int status) {
+  if (const auto file = current_job != nullptr ? current_job->program().plug_in_with_mpi() : std::nullopt) {
+    content = ProgramFailure{fmt::format(
+        "it loaded {} with dlopen, and MPI cannot be simulated from there; link it instead", printable(*file))};
+    status = 1;
+  }
   std::fflush(nullptr);
   ProcessState::restore_first();
   std::ofstream(exchange_file) << to_json(content);

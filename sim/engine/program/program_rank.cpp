@@ -67,17 +67,18 @@ ProgramRank& ProgramRank::calling(std::string_view function) {
 }
 
 void ProgramRank::leave() {
+  const Seconds elapsed = host_time() - resumed_at_;
   process_.save();
   static const Seconds overhead = reading_time();
-  last_own_code_ = std::max(Seconds(), host_time() - resumed_at_ - overhead);
+  last_own_code_ = std::max(Seconds(), elapsed - overhead);
   computation_ += last_own_code_ * job_.account().host_ratio;
   running_rank = nullptr;
 }
 
 void ProgramRank::resume() {
   running_rank = this;
-  resumed_at_ = host_time();
   process_.restore();
+  resumed_at_ = host_time();
 }
 
 void ProgramRank::run(std::vector<std::string> arguments) {
@@ -87,6 +88,7 @@ void ProgramRank::run(std::vector<std::string> arguments) {
   const int argc = static_cast<int>(arguments.size());
   stack_end_ = static_cast<const std::byte*>(__builtin_frame_address(0));
   resume();
+  if (rank_ > 0) ProcessState::close_input(copy_);
   try {
     construct(argc, argv.data());
     copy_.forget_code();
@@ -151,6 +153,7 @@ void ProgramRank::catch_up(Seconds least) {
 
 Word ProgramRank::call_mpi(const bridge::Function& function, bridge::Dialect dialect, GateCall& call) {
   const Outside outside(*this);
+  spin_.check_objects();
   const Seconds own_code = last_own_code_;
   for (Word& word : std::span(call.words).first(function.arguments.size() + 1)) word = process_.saved(word);
   const Call outer = std::exchange(call_, {&function, dialect, call.words.data()});
@@ -166,10 +169,10 @@ Word ProgramRank::call_mpi(const bridge::Function& function, bridge::Dialect dia
   account.time += simulated_now() - start;
   if (was_in_vain_) {
     last_poll_ = &function;
-    spin_.note(own_code, {call.caller_state, stack_end_}, globals_);
     const Seconds before = polling_;
     poll_again(spin_.period());
     account.time += polling_ - before;
+    spin_.note(own_code, {{call.caller_state, stack_end_}, globals_, std::as_bytes(std::span(this, 1))});
   } else if (!function.is_local) {
     make_progress();
   }

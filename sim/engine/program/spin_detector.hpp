@@ -1,13 +1,16 @@
 // Tells a loop that only polls from one that polls while it works.
 //
 // Both call MPI_Test in vain again and again, with as little as a few instructions in between. But the first comes back
-// to the very same registers, stack and globals. Time may then pass in long steps, and it would never end by itself.
+// to the very same registers, stack and globals, and changes no object that it has at hand. Time may then pass in long
+// steps, and the loop would never end by itself.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "sim/model/units.hpp"
 
@@ -15,21 +18,34 @@ namespace joulecast {
 
 class SpinDetector {
  public:
+  struct Memory {
+    std::span<const std::byte> stack;  // with the registers at its start
+    std::span<const std::byte> globals;
+    std::span<const std::byte> ours;  // which changes as the rank leaves its own code
+  };
+
   /// The rank has done something other than poll in vain.
   void reset() { *this = {}; }
 
-  /// Notes a poll that found nothing, after so much time of this computer's in the rank's own code.
-  void note(Seconds own_code, std::span<const std::byte> stack, std::span<const std::byte> globals);
+  /// At the start of each call.
+  void check_objects();
+  /// At the end of a poll that found nothing, which followed so much time of this computer's in the rank's own code.
+  void note(Seconds own_code, const Memory& memory);
 
   /// How many polls one turn of the loop has; 0 unless it only polls.
   [[nodiscard]] long period() const { return period_; }
 
  private:
+  void watch_objects(const Memory& memory);
+
   long polls_ = 0;
   long sampled_at_ = 0;
   Seconds own_code_;
-  std::string stack_;
-  std::optional<std::size_t> globals_;  // their hash
+  std::string stack_;                   // empty once the sample has been refuted
+  std::optional<std::size_t> globals_;  // their hash, once the stack has come round
+  // The heap also holds the simulator's objects, so these are compared only across the rank's own code.
+  std::vector<std::uintptr_t> objects_;
+  std::string contents_;
   long period_ = 0;
 };
 

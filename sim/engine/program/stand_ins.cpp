@@ -1,5 +1,7 @@
 #include "sim/engine/program/stand_ins.hpp"
 
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -8,7 +10,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <future>
 #include <map>
+#include <thread>
 #include <tuple>
 
 #include "sim/engine/program/crashes.hpp"
@@ -18,6 +22,17 @@ namespace joulecast {
 namespace {
 
 ProgramRank* rank() { return ProgramRank::running(); }
+
+LibraryState& state() {
+  static LibraryState of_other_threads;
+  return rank() != nullptr ? rank()->library() : of_other_threads;
+}
+
+/// An executable has its own copies of the C library's variables that it uses.
+template <class Value>
+Value& own(Value& variable) {
+  return rank() == nullptr ? variable : *bridge::as<Value*>(rank()->moved(bridge::word_of(&variable)));
+}
 
 const pid_t simulation = getpid();
 
@@ -52,6 +67,13 @@ auto change_files(const Change& change) {
 bool is_standard(const FILE* file) { return file == stdin || file == stdout || file == stderr; }
 
 FILE* reopen(const char* name, const char* mode, FILE* file) {
+  if (file == stdin && name != nullptr && rank() != nullptr) {
+    FILE* const opened = std::fopen(name, mode);
+    if (opened == nullptr) return nullptr;
+    change_files([&] { return dup2(fileno(opened), STDIN_FILENO); });
+    state().has_input = true;
+    return stdin = own(stdin) = opened;
+  }
   if (!is_standard(file) || name == nullptr) return std::freopen(name, mode, file);
   // The stream itself is that of all ranks, and must outlive a failure.
   FILE* const opened = std::fopen(name, mode);
@@ -65,21 +87,57 @@ int duplicate_to(int from, int to) {
   return to > STDERR_FILENO ? dup2(from, to) : change_files([&] { return dup2(from, to); });
 }
 
-/// An executable has its own copies of getopt's variables.
+int close_file(int file) {
+  if (file < 0 || file > STDERR_FILENO || rank() == nullptr || getpid() != simulation) return close(file);
+  static const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  return std::min(duplicate_to(nothing, file), 0);
+}
+
+/// As under mpirun, only the first rank gets the job's input.
+ssize_t read_file(int file, void* buffer, std::size_t size) {
+  const bool has_none = file == STDIN_FILENO && rank() != nullptr && rank()->rank() > 0 && !state().has_input;
+  return has_none ? 0 : read(file, buffer, size);
+}
+
+/// Either form of std::filesystem::current_path that sets it.
+template <const char* symbol>
+void change_directory(const void* path, void* error) {
+  static const auto original = reinterpret_cast<void (*)(const void*, void*)>(dlsym(RTLD_DEFAULT, symbol));
+  change_files([&] {
+    original(path, error);
+    return 0;
+  });
+}
+// NOLINTBEGIN(modernize-avoid-c-arrays): they are template arguments
+constexpr char set_path[] = "_ZNSt10filesystem12current_pathERKNS_7__cxx114pathE";
+constexpr char try_path[] = "_ZNSt10filesystem12current_pathERKNS_7__cxx114pathERSt10error_code";
+// NOLINTEND(modernize-avoid-c-arrays)
+
+int host_name(char* name, std::size_t size) {
+  if (rank() == nullptr) return gethostname(name, size);
+  std::snprintf(name, size, "node-%d", rank()->node());
+  return 0;
+}
+
+/// Programs seed random numbers and name files with it. That of an idle thread is unique, and leads to this process.
+pid_t process_id() {
+  if (rank() == nullptr || rank()->rank() == 0 || getpid() != simulation) return getpid();
+  if (state().process_id != 0) return state().process_id;
+  std::promise<pid_t> promise;
+  std::future<pid_t> id = promise.get_future();
+  std::thread([promise = std::move(promise)]() mutable {
+    promise.set_value(gettid());
+    for (;;) pause();
+  }).detach();
+  return state().process_id = id.get();
+}
+
 template <auto parse, class... Arguments>
 int next_option(Arguments... arguments) {
-  const auto own = [](auto& variable) -> auto& {
-    return rank() == nullptr ? variable : *bridge::as<decltype(&variable)>(rank()->moved(bridge::word_of(&variable)));
-  };
   std::tie(optind, opterr) = std::tie(own(optind), own(opterr));
   const int result = parse(arguments...);
   std::tie(own(optind), own(optopt), own(optarg)) = std::tie(optind, optopt, optarg);
   return result;
-}
-
-LibraryState& state() {
-  static LibraryState of_other_threads;
-  return rank() != nullptr ? rank()->library() : of_other_threads;
 }
 
 template <class Number, auto next, auto generator>
@@ -95,13 +153,13 @@ std::vector<pthread_key_t> keys;
 
 int create_key(pthread_key_t* key, void (*destructor)(void*)) {
   if (rank() == nullptr) return pthread_key_create(key, destructor);
-  std::vector<const void*>& own = state().specifics;
-  if (own.size() == keys.size()) {
+  std::vector<const void*>& values = state().specifics;
+  if (values.size() == keys.size()) {
     if (const int error = pthread_key_create(key, nullptr); error != 0) return error;
     keys.push_back(*key);
   }
-  *key = keys[own.size()];
-  own.push_back(nullptr);
+  *key = keys[values.size()];
+  values.push_back(nullptr);
   return 0;
 }
 
@@ -132,6 +190,10 @@ void* stand_in(std::string_view symbol) {
       AS(__cxa_atexit, at_exit),
       AS(__cxa_thread_atexit, at_exit),
       AS(__cxa_finalize, [] {}),
+      // The job looks at what was loaded when it ends.
+      AS(dlclose, [] { return 0; }),
+      AS(gethostname, host_name),
+      AS(getpid, process_id),
       AS(signal, handle),
       AS(sigaction, handle_with),
 
@@ -139,6 +201,11 @@ void* stand_in(std::string_view symbol) {
       AS(freopen64, reopen),
       AS(fclose, [](FILE* file) { return is_standard(file) ? std::fflush(file) : std::fclose(file); }),
       AS(dup2, duplicate_to),
+      AS(close, close_file),
+      AS(read, read_file),
+      AS(fchdir, [](int folder) { return change_files([&] { return fchdir(folder); }); }),
+      {set_path, reinterpret_cast<void*>(change_directory<set_path>)},
+      {try_path, reinterpret_cast<void*>(change_directory<try_path>)},
       AS(chdir, [](const char* path) { return change_files([&] { return chdir(path); }); }),
       // It would destroy the buffers through which each rank's std::cout writes.
       AS(_ZNSt8ios_base15sync_with_stdioEb, [] { return true; }),

@@ -20,6 +20,8 @@ struct LibraryState {
   random_data random{};
   drand48_data rand48{};
   char* token = nullptr;
+  int process_id = 0;
+  bool has_input = false;              // of its own
   std::vector<const void*> specifics;  // for the keys that it has created
 };
 
