@@ -109,13 +109,16 @@ Watts lowest_of(const Series& series) { return std::ranges::min(series, {}, &Sam
 /// When a GPU may not be idle, in order. It is if it is at its lowest power, and that is known to be idle or is near a
 /// level from which some GPU rises to work.
 std::vector<std::pair<Seconds, Seconds>> busy_times(const std::map<std::string, Series>& log) {
+  // Power that rises well above its lowest shows where idle lies, also for the GPUs beside it.
+  Watts most_idle(-1);
+  for (const Series& series : log | std::views::values) {
+    const Watts near = lowest_of(series) * 1.3;
+    if (std::ranges::max(series, {}, &Sample::power).power > near) most_idle = std::max(most_idle, near);
+  }
   std::vector<std::pair<Seconds, Seconds>> times;
   for (const Series& series : log | std::views::values) {
     const Watts lowest = lowest_of(series);
-    const bool works = std::ranges::any_of(log | std::views::values, [&](const Series& other) {
-      const Watts near = lowest_of(other) * 1.3;
-      return lowest <= near && std::ranges::max(other, {}, &Sample::power).power > near;
-    });
+    const bool works = lowest <= most_idle;
     times.emplace_back(Seconds(), series.front().time);
     for (const auto& [before, each] : series | std::views::pairwise) {
       const bool is_idle = each.power <= lowest * 1.1 + Watts(1) && (works || each.is_known_idle);

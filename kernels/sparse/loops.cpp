@@ -15,7 +15,7 @@ template <class Loop>
 }
 #endif
 
-/// One binary serves login and compute nodes alike. Vectors wider than AVX2's gain nothing here.
+/// One binary serves login and compute nodes alike.
 template <class Loop>
 auto widest(const Loop& loop) {
 #ifdef __x86_64__

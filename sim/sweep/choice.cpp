@@ -72,7 +72,6 @@ const Result* find_figures(const Simulated& simulated, const Case& asked) {
 Case plain_case(const Case& asked) {
   Case plain = asked.unthrottled();
   plain.configuration.placement = full_placement(*asked.platform, asked.configuration.problem.sparse.device);
-
   plain.configuration.problem.tuning.dvfs = Dvfs::none;
   drop_idle_options(plain.configuration.problem);
   return plain;
