@@ -104,15 +104,14 @@ std::vector<std::string> caveats(const ProgramResult& result, const ProgramPredi
   if (predicted.exit_status != 0)
     all.push_back(
         fmt::format("The program ended with status {}, so it may have stopped early.", predicted.exit_status));
+  const auto is_measured = [&](const char* key) { return platform.provenance.at(key).standing == Standing::measured; };
+  const char* const source =
+      is_measured("programs.plain_speedup") ? "by one loop, timed on both" : "by one loop, whose rate there is assumed";
   all.push_back(fmt::format(
       "Other computation is taken to last {:.3g} times as long there as here, at the base clock ({}). Its memory "
       "traffic is not seen.",
-      predicted.host_ratio,
-      result.run.host_ratio ? "given"
-      : result.platform.provenance.at("programs.plain_speedup").standing == Standing::measured
-          ? "by one loop, timed on both"
-          : "by one loop, whose rate there is assumed"));
-  if (predicted.blas > Seconds() && platform.provenance.at("programs.blas_speedup").standing != Standing::measured)
+      predicted.host_ratio, result.run.host_ratio ? "given" : source));
+  if (predicted.blas > Seconds() && !is_measured("programs.blas_speedup"))
     all.emplace_back("The BLAS is priced at the rate of whole solvers, for its own was not calibrated.");
   if (result.run.skips_blas) all.emplace_back("BLAS arithmetic was skipped, so the program's own results are wrong.");
   all.append_range(platform_caveats(platform, result.run.throttle.is_set()));

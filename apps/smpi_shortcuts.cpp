@@ -28,7 +28,7 @@ void Comm::increment_received_messages_count(int, int, int) {}
 // NOLINTEND(readability-convert-member-functions-to-static, readability-named-parameter)
 
 #define FINISH_WAIT "_ZN7simgrid4smpi7Request11finish_waitEPPS1_P10MPI_Status"
-void end_request(void* request, void* status) asm(FINISH_WAIT);
+void end_request(void* request, void* status) asm(FINISH_WAIT);  // NOLINT(misc-use-internal-linkage): SimGrid calls it
 void end_request(void* request, void* status) {
   static const auto original = reinterpret_cast<decltype(&end_request)>(dlsym(RTLD_NEXT, FINISH_WAIT));
   if (status != joulecast_peeking_status()) original(request, status);

@@ -15,7 +15,8 @@ void GemmProbe::operator()() {
 }
 
 PlainProbe::PlainProbe(int n) : x_(n, 1), y_(n) {
-  constexpr int line = 14, plane = line * line;
+  constexpr int line = 14;
+  constexpr int plane = line * line;
   for (int row = 0; row < n; ++row) {
     for (const int step : {-plane, -line, -1, 0, 1, line, plane})
       matrix_.add(((row + step) % n + n) % n, step == 0 ? 6 : -1);

@@ -77,7 +77,9 @@ BOOST_FIXTURE_TEST_CASE(the_walk_through_does_what_it_says, Sandbox) {
 
 BOOST_FIXTURE_TEST_CASE(a_product_is_priced_by_the_model_whether_or_not_it_is_done, WithBlas) {
   // 100 x 12 Mflop at 10 Gflop/s. One socket draws 40 + 5 W and the other 30 W, and their memories 10 W each.
-  const double time = 0.12, flops = 1.2e9, bytes = 100 * 8 * (300 * 100 + 100 * 200 + 2 * 300 * 200);
+  const double time = 0.12;
+  const double flops = 1.2e9;
+  const double bytes = 100 * 8 * (300 * 100 + 100 * 200 + 2 * 300 * 200);
   for (const std::string options : {"", "--skip-blas"}) {
     for (const char* routine : {"dgemm", "cblas_dgemm"}) {
       const Json result = predict("--ranks 1 " + options, fmt::format("./blas {} 100", routine));

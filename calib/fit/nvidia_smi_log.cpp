@@ -109,7 +109,6 @@ Watts lowest_of(const Series& series) { return std::ranges::min(series, {}, &Sam
 /// When a GPU may not be idle, in order. It is if it is at its lowest power, and that is known to be idle or is near a
 /// level from which some GPU rises to work.
 std::vector<std::pair<Seconds, Seconds>> busy_times(const std::map<std::string, Series>& log) {
-  // Power that rises well above its lowest shows where idle lies, also for the GPUs beside it.
   Watts most_idle(-1);
   for (const Series& series : log | std::views::values) {
     const Watts near = lowest_of(series) * 1.3;

@@ -42,7 +42,7 @@ std::uintptr_t map_or_throw(std::uintptr_t address, std::size_t size, int protec
 
 Image::Image(std::vector<LoadedObject> objects, const Binder& bind) : objects_(std::move(objects)) {
   for (const LoadedObject& object : objects_) {
-    if (object.entry(DT_FLAGS) & DF_TEXTREL)
+    if ((object.entry(DT_FLAGS) & DF_TEXTREL) != 0)
       throw InputError(printable(object.file()), "has code that is not position-independent; compile it with -fPIC");
     starts_.push_back(starts_.back() + (object.size() + page - 1) / page * page);
   }

@@ -10,7 +10,8 @@
 
 namespace joulecast {
 
-/// Each rank takes up to 20 of the 65,530 mappings that Linux allows a process, and more with many libraries.
+/// A rank takes two of the 65,530 mappings that Linux allows a process, and three for each object that it has a copy
+/// of.
 inline constexpr int max_program_ranks = 4096;
 
 /// The platform as a program meets it. The kernels' rates and message_overhead also cover their own work around the

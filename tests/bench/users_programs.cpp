@@ -20,7 +20,8 @@ void build_solver(const Sandbox& sandbox) {
 template <class Figure>
 std::pair<double, double> in_turn(const Sandbox& sandbox, const std::string& one, const std::string& other,
                                   const Figure& figure) {
-  std::vector<double> ones, others;
+  std::vector<double> ones;
+  std::vector<double> others;
   for (int i = 0; i < repeats; ++i) {
     ones.push_back(figure(sandbox.must_run(one)));
     others.push_back(figure(sandbox.must_run(other)));
@@ -83,11 +84,10 @@ void bench_program_accuracy() {
   write_hpcc_input(sandbox, 3000, 1, 2);
   const std::array names = {"HPL_time", "PTRANS_time", "MPIRandomAccess_time"};
   std::array<std::array<std::vector<double>, 2>, names.size()> times;
-  std::size_t turn = 0;
-  in_turn(sandbox, real + "hpcc", simulated + "hpcc", [&](const Output& /*output*/) {
+  for (int turn = 0; turn < 2 * repeats; ++turn) {
+    sandbox.must_run((turn % 2 == 0 ? real : simulated) + "hpcc");
     for (std::size_t i = 0; i < names.size(); ++i) times[i][turn % 2].push_back(hpcc_figure(sandbox, names[i]));
-    return static_cast<double>(++turn);
-  });
+  }
   for (std::size_t i = 0; i < names.size(); ++i)
     print_error(fmt::format("hpcc's {}", names[i]), {median(times[i][0]), median(times[i][1])});
 }

@@ -66,7 +66,8 @@ bool are_contiguous(const TypeMap& item, long count) {
 
 void add(TypeMap& map, const Run& run) {
   const TypeMap& item = *run.item;
-  const MPI_Aint across = (run.count - 1) * run.stride, along = (run.length - 1) * item.extent();
+  const MPI_Aint across = (run.count - 1) * run.stride;
+  const MPI_Aint along = (run.length - 1) * item.extent();
   const MPI_Aint low = run.start + std::min(across, 0L) + std::min(along, 0L);
   const MPI_Aint high = run.start + std::max(across, 0L) + std::max(along, 0L);
   // Bounds that were set by hand count, and no others then.

@@ -1,5 +1,6 @@
 #include "sim/engine/bridge/messages.hpp"
 
+#include <array>
 #include <tuple>
 #include <utility>
 
@@ -28,11 +29,10 @@ class MessageRequest final : public Request {
   /// Without a request of SMPI's, which takes it longer.
   void carry_out() {
     if (!prepare()) return;
-    const auto& [way, data, peer, tag, comm] = message_;
     MPI_Status status = empty_status;
-    const auto blocking = way == Way::send ? PMPI_Send : way == Way::buffered ? PMPI_Bsend : PMPI_Ssend;
-    end(status, way == Way::receive ? PMPI_Recv(bytes(), size(), MPI_BYTE, peer, tag, comm, &status)
-                                    : blocking(bytes(), size(), MPI_BYTE, peer, tag, comm));
+    constexpr std::array sends = {PMPI_Send, PMPI_Ssend, PMPI_Bsend};
+    end(status,
+        message_.way == Way::receive ? call(PMPI_Recv, &status) : call(sends.at(std::to_underlying(message_.way))));
   }
 
   void end(const MPI_Status& status, int error) override {
@@ -46,10 +46,9 @@ class MessageRequest final : public Request {
   void begin() override {
     tested_at_ = -1;
     if (!prepare()) return;
-    const auto& [way, data, peer, tag, comm] = message_;
-    const auto posting = way == Way::send ? PMPI_Isend : way == Way::buffered ? PMPI_Ibsend : PMPI_Issend;
-    check(way == Way::receive ? PMPI_Irecv(bytes(), size(), MPI_BYTE, peer, tag, comm, &own_)
-                              : posting(bytes(), size(), MPI_BYTE, peer, tag, comm, &own_));
+    constexpr std::array sends = {PMPI_Isend, PMPI_Issend, PMPI_Ibsend};
+    check(message_.way == Way::receive ? call(PMPI_Irecv, &own_)
+                                       : call(sends.at(std::to_underlying(message_.way)), &own_));
   }
 
   void advance(bool waits) override {
@@ -78,6 +77,11 @@ class MessageRequest final : public Request {
     packed_.resize(size());
     if (message_.way != Way::receive) message_.data.pack(packed_.data());
     return true;
+  }
+
+  template <class Function, class... Further>
+  int call(Function function, Further... further) {
+    return function(bytes(), size(), MPI_BYTE, message_.peer, message_.tag, message_.comm, further...);
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(message_.data.size()); }

@@ -52,7 +52,8 @@ void Reduction::apply(std::span<const std::byte> first, std::span<std::byte> sec
     // The function expects its items as the type lays them out.
     const MPI_Aint last = (shape_.count() - 1) * map.extent();
     const MPI_Aint low = (std::min(map.first, map.lower) + std::min(last, 0L)) & -64L;
-    std::vector<std::byte> one(std::max(map.end, map.upper) + std::max(last, 0L) - low), other(one.size());
+    std::vector<std::byte> one(std::max(map.end, map.upper) + std::max(last, 0L) - low);
+    std::vector<std::byte> other(one.size());
     void* const one_origin = as<void*>(word_of(one.data()) - low);
     void* const other_origin = as<void*>(word_of(other.data()) - low);
     shape_.at(one_origin).unpack(first);
@@ -80,8 +81,10 @@ int free_op(MPI_Op* op) {
 }
 
 int reduce_locally(const void* first, void* second, int count, MPI_Datatype type, MPI_Op op) {
-  const Data in(first, count, type), inout(second, count, type);
-  std::vector<std::byte> one(in.size()), other(in.size());
+  const Data in(first, count, type);
+  const Data inout(second, count, type);
+  std::vector<std::byte> one(in.size());
+  std::vector<std::byte> other(in.size());
   in.pack(one.data());
   inout.pack(other.data());
   caller().host->time([&] { Reduction(op, in).apply(one, other); });

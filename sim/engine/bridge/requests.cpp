@@ -124,7 +124,8 @@ int free_request(MPI_Request* request) {
 
 int get_status(MPI_Request request, int* flag, MPI_Status* status) {
   *flag = flag_of(has_ended(request));
-  if (status != MPI_STATUS_IGNORE) *status = Request::active(request) ? Request::of(request)->status() : empty_status;
+  if (status != MPI_STATUS_IGNORE)
+    *status = Request::active(request) != nullptr ? Request::of(request)->status() : empty_status;
   return MPI_SUCCESS;
 }
 

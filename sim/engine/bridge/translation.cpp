@@ -232,9 +232,11 @@ std::string describe(const Function& function, Dialect dialect, const Word* word
     const int value = as<int>(to_smpi(type, value_of(type, dialect, words[i]), dialect, nobody));
     const char* what = type == Type::rank ? "rank" : "tag";
     details += details.empty() ? " (" : ", ";
-    details += value == MPI_ANY_SOURCE || value == MPI_ANY_TAG ? fmt::format("any {}", what)
-               : value == MPI_PROC_NULL                        ? "no rank"
-                                                               : fmt::format("{} {}", what, value);
+    if (value == MPI_ANY_SOURCE || value == MPI_ANY_TAG) {
+      details += fmt::format("any {}", what);
+    } else {
+      details += value == MPI_PROC_NULL ? "no rank" : fmt::format("{} {}", what, value);
+    }
   }
   return fmt::format("MPI_{}{}{}", function.name, details, details.empty() ? "" : ")");
 }

@@ -54,7 +54,8 @@ void require_mpi(std::span<const LoadedObject> objects) {
 
 /// The loader has preferred SimGrid's function to one that a library of the program defines.
 void* profiling_wrapper(std::span<const LoadedObject> objects, const std::string& symbol) {
-  if (!symbol.starts_with("MPI_") && !symbol.starts_with("mpi_")) return nullptr;
+  if ((!symbol.starts_with("MPI_") && !symbol.starts_with("mpi_")) || symbol.starts_with("mpi_fortran_"))
+    return nullptr;
   for (const LoadedObject& object : objects) {
     if (void* const own = dlsym(object.handle(), symbol.c_str()); object.holds(bridge::word_of(own))) return own;
   }
@@ -91,7 +92,7 @@ Program::Program(void* handle, void* main, bool allows_missing) : main_(main) {
   require_mpi(objects);
   is_for_smpi_ = objects.back().needs(simgrid);
   bridge::adopt_objects([&](const char* symbol) { return dlsym(handle, symbol); });
-  image_.emplace(objects, [&](const LoadedObject& importer, std::string_view symbol, void* resolved) {
+  image_ = std::make_unique<Image>(objects, [&](const LoadedObject& importer, std::string_view symbol, void* resolved) {
     void* const wrapper = profiling_wrapper(objects, std::string(symbol));
     return wrapper != nullptr ? wrapper : bind(importer, symbol, resolved);
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -36,7 +37,7 @@ class Program {
   std::map<std::string, void*> gates_;
   std::map<std::string, std::set<std::string>> missing_;  // by the file that imports them
   std::set<std::string> at_start_;                        // the files that were loaded
-  std::optional<Image> image_;
+  std::unique_ptr<const Image> image_;
 };
 
 }  // namespace joulecast

@@ -61,7 +61,8 @@ void prepare_process() {
 }
 
 std::vector<std::string> program_options() {
-  constexpr rlim_t least_stack = 1U << 20U, most_stack = 1U << 30U;
+  constexpr rlim_t least_stack = 1U << 20U;
+  constexpr rlim_t most_stack = 1U << 30U;
   rlimit stack{};
   getrlimit(RLIMIT_STACK, &stack);
   std::vector<std::string> options = simgrid_options();
@@ -78,7 +79,9 @@ std::vector<std::string> program_options() {
 Bytes peak_memory() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  double all = 0, resident = 0, of_files = 0;
+  double all = 0;
+  double resident = 0;
+  double of_files = 0;
   std::ifstream("/proc/self/statm") >> all >> resident >> of_files;
   return Bytes(1024.0 * static_cast<double>(usage.ru_maxrss) - of_files * getpagesize());
 }

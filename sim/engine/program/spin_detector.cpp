@@ -30,7 +30,8 @@ std::string contents_of(std::span<const std::uintptr_t> objects) {
   std::array<char, object_size> object{};
   for (const std::uintptr_t address : objects) {
     // It may be no pointer at all, so the kernel must do the reading.
-    const iovec from{bridge::as<void*>(address), object.size()}, to{object.data(), object.size()};
+    const iovec from{bridge::as<void*>(address), object.size()};
+    const iovec to{object.data(), object.size()};
     all.append(object.data(), std::max(0L, process_vm_readv(getpid(), &to, 1, &from, 1, 0)));
   }
   return all;
