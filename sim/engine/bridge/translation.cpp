@@ -51,13 +51,14 @@ class Translation {
       const auto [type, mode, length, filled] = arguments_[i];
       given_[i] = type == Type::c_only && dialect == Dialect::fortran ? 0 : *words++;
       own_[i] = mode == Mode::value ? to_smpi(type, value_of(type, dialect, given_[i]), dialect, by) : given_[i];
+      has_arrays_ = has_arrays_ || (mode != Mode::value && dialect != Dialect::smpi);
       if (type == Type::comm && mode == Mode::value && comm_ == MPI_COMM_NULL) comm_ = as<MPI_Comm>(own_[i]);
       if (type == Type::buffer && own_[i] != word_of(MPI_BOTTOM)) by.host->lends(own_[i]);
       if (type == Type::op && i > 0 && arguments_[i - 1].type == Type::datatype)
         by.reduced_type = value_of(Type::datatype, dialect, given_[i - 1]);
     }
     hidden_ = words;
-    if (dialect != Dialect::smpi) read_arrays();
+    if (has_arrays_) read_arrays();
   }
 
   [[nodiscard]] const Word* arguments() const { return own_.data(); }
@@ -66,7 +67,7 @@ class Translation {
 
   /// Writes the outputs, and returns the result.
   Word finish(Type type, Word result) {
-    for (std::size_t i = 0; i < arguments_.size(); ++i) {
+    for (std::size_t i = 0; has_arrays_ && i < arguments_.size(); ++i) {
       if (arguments_[i].mode >= Mode::out && lengths_[i] > 0) write(i);
     }
     if (type == Type::pointer) return result;
@@ -175,9 +176,11 @@ class Translation {
   std::span<const Argument> arguments_;
   Dialect dialect_;
   Caller& by_;
-  std::array<Word, most_arguments> given_{};
-  std::array<Word, most_arguments> own_{};
-  std::array<std::size_t, most_arguments> lengths_{};
+  // These are set only as far as there are arguments, for this runs in every call.
+  std::array<Word, most_arguments> given_;
+  std::array<Word, most_arguments> own_;
+  std::array<std::size_t, most_arguments> lengths_;
+  bool has_arrays_ = false;
   const Word* hidden_;
   MPI_Comm comm_ = MPI_COMM_NULL;
   boost::container::small_vector<Word, 32> room_;

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <boost/container/flat_map.hpp>
+
 #include "sim/engine/bridge/constants.hpp"
 
 namespace joulecast::bridge {
@@ -76,7 +78,7 @@ struct Tables {
   struct OfType {
     std::vector<std::pair<long, long>> constants;  // Open MPI's, and SMPI's
     std::array<const Predefined*, first_listed> by_number{};
-    std::unordered_map<Word, const Predefined*> by_own;
+    boost::container::flat_map<Word, const Predefined*> by_own;
   };
 
   Tables() {
@@ -138,7 +140,7 @@ Word handle_from_smpi(Type type, Word value, Dialect dialect, const Caller& to) 
 }  // namespace
 
 Word to_smpi(Type type, Word value, Dialect dialect, Caller& by) {
-  if (dialect == Dialect::smpi) return value;
+  if (dialect == Dialect::smpi || type == Type::pointer || type == Type::integer) return value;
   if (is_handle(type)) return handle_to_smpi(type, value, dialect, by);
   if (type == Type::buffer && dialect == Dialect::fortran) {
     if (value == by.host->moved(tables().in_place)) return word_of(MPI_IN_PLACE);
@@ -152,7 +154,7 @@ Word to_smpi(Type type, Word value, Dialect dialect, Caller& by) {
 }
 
 Word from_smpi(Type type, Word value, Dialect dialect, const Caller& to) {
-  if (dialect == Dialect::smpi) return value;
+  if (dialect == Dialect::smpi || (type == Type::error && value == MPI_SUCCESS)) return value;
   if (is_handle(type)) return handle_from_smpi(type, value, dialect, to);
   for (const auto& [theirs, own] : tables().of(type).constants) {
     if (as<int>(value) == own) return theirs;
