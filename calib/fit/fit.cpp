@@ -167,6 +167,10 @@ class Fitter {
              !run.drives_gpus();
     };
     if (parameter.key.starts_with("sparse.") && std::ranges::none_of(models_, is_sparse)) return false;
+    if (parameter.key.starts_with("programs.")) {
+      const Activity probe = parameter.key == "programs.blas_speedup" ? Activity::gemm : Activity::plain_loop;
+      return std::ranges::any_of(models_, [&](const RunModel& model) { return model.run().activity == probe; });
+    }
     const auto is_on_its_link = [&](const RunModel& model) {
       return model.run().activity == Activity::ping_pong &&
              parameter.key.starts_with(link_name(model.run().configuration.placement));

@@ -68,6 +68,7 @@ ProgramRank& ProgramRank::calling(std::string_view function) {
 
 void ProgramRank::leave() {
   const Seconds elapsed = host_time() - resumed_at_;
+  spin_.after_own_code();
   process_.save();
   static const Seconds overhead = reading_time();
   last_own_code_ = std::max(Seconds(), elapsed - overhead);
@@ -78,6 +79,7 @@ void ProgramRank::leave() {
 void ProgramRank::resume() {
   running_rank = this;
   process_.restore();
+  spin_.before_own_code();
   resumed_at_ = host_time();
 }
 
@@ -153,7 +155,7 @@ void ProgramRank::catch_up(Seconds least) {
 
 Word ProgramRank::call_mpi(const bridge::Function& function, bridge::Dialect dialect, GateCall& call) {
   const Outside outside(*this);
-  spin_.check_objects();
+
   const Seconds own_code = last_own_code_;
   for (Word& word : std::span(call.words).first(function.arguments.size() + 1)) word = process_.saved(word);
   const Call outer = std::exchange(call_, {&function, dialect, call.words.data()});

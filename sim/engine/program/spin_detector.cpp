@@ -1,5 +1,6 @@
 #include "sim/engine/program/spin_detector.hpp"
 
+#include <dlfcn.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -16,8 +17,8 @@ namespace {
 constexpr long longest_period = 64;
 /// With more than this to compare, a loop is taken to work.
 constexpr std::size_t most_bytes = 1U << 22U;
-/// So many words of the stack are followed, and so many bytes compared where they point.
-constexpr std::size_t most_words = 32, object_size = 512;
+/// So many bytes are compared where a word of the stack points.
+constexpr std::size_t object_size = 512;
 /// Of a poll, in the mean. More is work, wherever it leaves its traces.
 constexpr Seconds most_own_code(3e-7);
 
@@ -25,21 +26,28 @@ std::string_view text_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-std::string contents_of(std::span<const std::uintptr_t> objects) {
-  std::string all;
-  std::array<char, object_size> object{};
-  for (const std::uintptr_t address : objects) {
-    // It may be no pointer at all, so the kernel must do the reading.
-    const iovec from{bridge::as<void*>(address), object.size()};
-    const iovec to{object.data(), object.size()};
-    all.append(object.data(), std::max(0L, process_vm_readv(getpid(), &to, 1, &from, 1, 0)));
-  }
-  return all;
+/// The simulator's own variables, or a shared library's. The loader does not know a rank's copies.
+bool is_shared_global(std::uintptr_t address) {
+  Dl_info object{};
+  return dladdr(bridge::as<void*>(address), &object) != 0;
 }
 
 }  // namespace
 
-void SpinDetector::watch_objects(const Memory& memory) {
+std::size_t SpinDetector::hash_of_objects() const {
+  std::size_t hash = 0;
+  for (const std::uintptr_t address : objects_) {
+    // It may be no pointer at all, so the kernel must do the reading.
+    std::array<std::byte, object_size> object{};
+    const iovec from{bridge::as<void*>(address), object.size()};
+    const iovec to{object.data(), object.size()};
+    process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+    hash = 31 * hash + std::hash<std::string_view>()(text_of(object));
+  }
+  return hash;
+}
+
+void SpinDetector::choose_objects(const Memory& memory) {
   for (std::size_t word = 0; word < std::min(most_words, memory.stack.size() / sizeof(void*)); ++word) {
     std::uintptr_t address = 0;
     std::memcpy(&address, &memory.stack[word * sizeof address], sizeof address);
@@ -47,14 +55,18 @@ void SpinDetector::watch_objects(const Memory& memory) {
       return address + below - bridge::word_of(range.data()) < below + range.size();
     };
     // The simulator's frames lie below the stack, and the lowest addresses are never mapped.
-    if (address > most_bytes && !is_near(memory.stack, most_bytes) && !is_near(memory.ours, object_size))
+    if (address > most_bytes && !is_near(memory.stack, most_bytes) && !is_near(memory.ours, object_size) &&
+        !is_shared_global(address))
       objects_.push_back(address);
   }
-  contents_ = contents_of(objects_);
 }
 
-void SpinDetector::check_objects() {
-  if (!objects_.empty() && contents_of(objects_) != contents_) stack_.clear();
+void SpinDetector::before_own_code() {
+  if (!objects_.empty()) contents_ = hash_of_objects();
+}
+
+void SpinDetector::after_own_code() {
+  if (!objects_.empty() && hash_of_objects() != contents_) stack_.clear();
   objects_.clear();
 }
 
@@ -75,7 +87,7 @@ void SpinDetector::note(Seconds own_code, const Memory& memory) {
     globals_ = now;
     sampled_at_ = polls_;
   }
-  if (globals_ && !stack_.empty()) watch_objects(memory);
+  if (globals_ && !stack_.empty()) choose_objects(memory);
 }
 
 }  // namespace joulecast

@@ -10,7 +10,8 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
+
+#include <boost/container/static_vector.hpp>
 
 #include "sim/model/units.hpp"
 
@@ -27,8 +28,10 @@ class SpinDetector {
   /// The rank has done something other than poll in vain.
   void reset() { *this = {}; }
 
-  /// At the start of each call.
-  void check_objects();
+  /// Right before the rank's own code runs, and right after. They write to nothing but this object.
+  void before_own_code();
+  void after_own_code();
+
   /// At the end of a poll that found nothing, which followed so much time of this computer's in the rank's own code.
   void note(Seconds own_code, const Memory& memory);
 
@@ -36,7 +39,11 @@ class SpinDetector {
   [[nodiscard]] long period() const { return period_; }
 
  private:
-  void watch_objects(const Memory& memory);
+  /// So many words of the stack are followed.
+  static constexpr std::size_t most_words = 32;
+
+  void choose_objects(const Memory& memory);
+  [[nodiscard]] std::size_t hash_of_objects() const;
 
   long polls_ = 0;
   long sampled_at_ = 0;
@@ -44,8 +51,8 @@ class SpinDetector {
   std::string stack_;                   // empty once the sample has been refuted
   std::optional<std::size_t> globals_;  // their hash, once the stack has come round
   // The heap also holds the simulator's objects, so these are compared only across the rank's own code.
-  std::vector<std::uintptr_t> objects_;
-  std::string contents_;
+  boost::container::static_vector<std::uintptr_t, most_words> objects_;
+  std::size_t contents_ = 0;
   long period_ = 0;
 };
 
